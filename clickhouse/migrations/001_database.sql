@@ -1,0 +1,6 @@
+CREATE DATABASE IF NOT EXISTS ny_citibike {{.OnCluster}};
+
+CREATE TABLE IF NOT EXISTS ny_citibike._migrations (
+    version    UInt32,
+    applied_at DateTime('UTC') DEFAULT now()
+) ENGINE = ReplacingMergeTree ORDER BY version;
