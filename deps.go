@@ -4,7 +4,7 @@
 package deps
 
 import (
-	_ "github.com/ClickHouse/ch-go/proto"
+	_ "github.com/ClickHouse/ch-go"
 	_ "github.com/ClickHouse/clickhouse-go/v2"
 	_ "github.com/NimbleMarkets/ntcharts/barchart"
 	_ "github.com/NimbleMarkets/ntcharts/canvas/graph"
@@ -29,6 +29,7 @@ import (
 	_ "github.com/ebitengine/purego"
 	_ "github.com/gofrs/flock"
 	_ "github.com/google/go-cmp/cmp"
+	_ "github.com/google/uuid"
 	_ "github.com/jackc/pglogrepl"
 	_ "github.com/jackc/pgx/v5/pgxpool"
 	_ "github.com/jackc/tern/v2/migrate"

@@ -1,4 +1,4 @@
-CREATE DATABASE IF NOT EXISTS ny_citibike {{.OnCluster}};
+CREATE DATABASE IF NOT EXISTS ny_citibike;
 
 CREATE TABLE IF NOT EXISTS ny_citibike._migrations (
     version    UInt32,

@@ -16,3 +16,7 @@ SELECT coalesce(feed, '') FROM ny_citibike_ctl.store;
 
 -- name: claim_feed
 UPDATE ny_citibike_ctl.store SET feed = $1 WHERE feed IS NULL;
+
+-- name: first_start
+ALTER ROLE citibike PASSWORD {{literal .Password}};
+CREATE DATABASE citibike;

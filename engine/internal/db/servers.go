@@ -10,6 +10,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -54,6 +55,7 @@ type Servers struct {
 	CH driver.Conn
 
 	chOptions *clickhouse.Options
+	peers     sync.Map // address to driver.Conn, for the other nodes of a cluster
 }
 
 // Open checks the URLs and makes the pools. It does not connect.
@@ -155,18 +157,13 @@ func (s *Servers) PGAddress() string {
 // CHAddress is ClickHouse's host and port, safe to show.
 func (s *Servers) CHAddress() string { return s.chOptions.Addr[0] }
 
-// OnCluster is the ON CLUSTER clause for DDL, and empty without a cluster.
-func (s *Servers) OnCluster() string {
-	if s.Cluster == "" {
-		return ""
-	}
-	return "ON CLUSTER " + CHIdent(s.Cluster)
-}
-
 // Close ends both pools. It waits for Postgres connections that are still acquired.
 func (s *Servers) Close() {
 	s.PG.Close()
 	_ = s.CH.Close() // nothing is left to flush
+	for _, conn := range s.peers.Range {
+		_ = conn.(driver.Conn).Close()
+	}
 }
 
 // ClosePG ends a connection from [Servers.ConnectPG] without waiting on a server that has stalled.

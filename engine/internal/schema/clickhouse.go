@@ -19,7 +19,7 @@ var (
 )
 
 // migrateClickHouse applies the files that are new. ClickHouse has no transactional DDL, so each
-// statement must be safe to repeat. The files are templates, given .Cluster and .OnCluster.
+// statement must be safe to repeat. On a cluster they run on the node that the URL names, and no other.
 func migrateClickHouse(ctx context.Context, s *db.Servers) error {
 	paths, err := fs.Glob(chfiles.Files, "migrations/*.sql")
 	if err != nil {
@@ -34,7 +34,7 @@ func migrateClickHouse(ctx context.Context, s *db.Servers) error {
 	}
 	for i, path := range paths[version:] {
 		for _, statement := range db.Statements(db.CH(path)) {
-			if err := s.CH.Exec(ctx, db.RenderCH(statement, s)); err != nil {
+			if err := s.CH.Exec(ctx, statement); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}
 		}
