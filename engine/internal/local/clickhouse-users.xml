@@ -34,7 +34,7 @@
         <host>
             <interval>
                 <duration>2147483647</duration>
-                <queries>1</queries>
+                <queries>2</queries>
             </interval>
         </host>
     </quotas>

@@ -33,13 +33,13 @@ func TestPostgresSortsByBytesAndKnowsUnicodeCase(t *testing.T) {
 	testbed.Must(t, testbed.Equal(testbed.PG[bool](t, bed.Servers, "SELECT 'Z' < 'a' AND lower('É') = 'é'"), true))
 }
 
-func TestClickHouseDefaultUserCanRunNothing(t *testing.T) {
+func TestClickHouseDefaultUserHasNoQuotaLeft(t *testing.T) {
 	options := testbed.Blank(t).CHOptions()
 	options.Auth = clickhouse.Auth{Username: "default"}
 	conn, err := clickhouse.Open(options)
 	testbed.Must(t, err)
 	defer conn.Close()
-	for _, statement := range []string{"SELECT 1", "SYSTEM STOP LISTEN HTTP"} {
+	for _, statement := range []string{"SELECT * FROM numbers(1)", "SYSTEM STOP LISTEN HTTP"} {
 		err := conn.Exec(t.Context(), statement)
 		if err == nil || !strings.Contains(strings.ToLower(err.Error()), "quota") {
 			t.Errorf("%s as the default user: got %v, want a spent quota", statement, err)
