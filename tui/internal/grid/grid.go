@@ -1,0 +1,186 @@
+// Package grid shows a query's rows, as a table that scrolls both ways or as a
+// bar chart. Drawing costs the same for ten rows as for ten thousand, since
+// only the cells in view are touched.
+package grid
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
+	"github.com/citibike-tui/citibike-tui/tui/internal/layout"
+	"github.com/citibike-tui/citibike-tui/tui/internal/scroll"
+	"github.com/citibike-tui/citibike-tui/tui/internal/text"
+	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
+)
+
+const (
+	widestColumn = 44
+	gap          = 2
+	null         = "NULL"
+)
+
+type column struct {
+	name  string
+	width int
+	// numeric is true when every value that is not NULL is a number, and top is then the largest in size.
+	numeric bool
+	top     float64
+}
+
+// Model is a table of text, with nil for NULL.
+type Model struct {
+	kit         ui.Kit
+	columns     []column
+	all, rows   [][]*string
+	cursor      scroll.Cursor
+	column      int
+	first, last int
+}
+
+// New measures the rows. It reads them all, so call it off the interface's goroutine.
+func New(kit ui.Kit, names []string, rows [][]*string) *Model {
+	m := &Model{kit: kit, all: rows, rows: rows}
+	for i, name := range names {
+		m.columns = append(m.columns, measure(text.Clean(name), rows, i))
+	}
+	return m
+}
+
+func measure(name string, rows [][]*string, i int) column {
+	c := column{name: name, width: max(text.Width(name), 1), numeric: true}
+	values := 0
+	for _, row := range rows {
+		if c.width < widestColumn {
+			c.width = max(c.width, text.Width(preview(row[i])))
+		}
+		if row[i] != nil && c.numeric {
+			n, ok := number(row[i])
+			c.numeric, c.top, values = ok, max(c.top, math.Abs(n)), values+1
+		}
+	}
+	c.width, c.numeric = min(c.width, widestColumn), c.numeric && values > 0
+	return c
+}
+
+func number(cell *string) (float64, bool) {
+	if cell == nil {
+		return 0, false
+	}
+	n, err := strconv.ParseFloat(*cell, 64)
+	if math.IsNaN(n) || math.IsInf(n, 0) {
+		n = 0
+	}
+	return n, err == nil
+}
+
+// preview is the start of a cell, enough to fill a column.
+func preview(cell *string) string {
+	if cell == nil {
+		return null
+	}
+	return text.Clean((*cell)[:min(len(*cell), 8*widestColumn)])
+}
+
+// Narrow keeps the rows that match a filter.
+func (m *Model) Narrow(filter string) {
+	m.cursor.Select(0)
+	if m.rows = m.all; filter == "" {
+		return
+	}
+	m.rows = nil
+	var line strings.Builder
+	for _, row := range m.all {
+		line.Reset()
+		for _, cell := range row {
+			if cell != nil {
+				line.WriteString(*cell)
+				line.WriteByte(' ')
+			}
+		}
+		if text.Matches(line.String(), filter) {
+			m.rows = append(m.rows, row)
+		}
+	}
+}
+
+// Cell returns the selected cell and its column's name. ok is false if there is none.
+func (m *Model) Cell() (name string, value *string, ok bool) {
+	if len(m.rows) == 0 || len(m.columns) == 0 {
+		return "", nil, false
+	}
+	return m.columns[m.column].name, m.rows[m.cursor.At(len(m.rows))][m.column], true
+}
+
+// Offers lists the moves.
+func (m *Model) Offers() []ui.Offer {
+	return append(m.cursor.Offers(len(m.rows)),
+		ui.Offer{Action: keymap.Left, Run: ui.Do(func() { m.column = max(m.column-1, 0) })},
+		ui.Offer{Action: keymap.Right, Run: ui.Do(func() { m.column = max(min(m.column+1, len(m.columns)-1), 0) })})
+}
+
+// Place writes the cursor's position, and on which sides there are more columns.
+func (m *Model) Place() string {
+	more := ""
+	if m.first > 0 {
+		more = "← "
+	}
+	if m.last < len(m.columns)-1 {
+		more += "→ "
+	}
+	if more != "" {
+		more += "column " + strconv.Itoa(m.column+1) + " of " + strconv.Itoa(len(m.columns))
+	}
+	return text.Join(" · ", more, m.cursor.Place(len(m.rows)))
+}
+
+// Table draws the rows under their column names.
+func (m *Model) Table(size layout.Size, focused bool) []string {
+	k, width := m.kit, size.W-2
+	m.scrollAcross(width)
+	head := "  " + m.line(width, func(i int) (string, func(string) string) { return m.columns[i].name, k.Bold })
+	if len(m.rows) == 0 {
+		return append([]string{head}, layout.Middle(layout.Size{W: size.W, H: size.H - 1}, k.Dim("No rows."))...)
+	}
+	return append([]string{head}, m.cursor.Rows(k, len(m.rows), size.W, size.H-1, func(r int) string {
+		return m.line(width, func(i int) (string, func(string) string) {
+			cell, ink := m.rows[r][i], k.Plain
+			if focused && i == m.column && r == m.cursor.At(len(m.rows)) {
+				ink = k.Cursor
+			} else if cell == nil {
+				ink = k.Dim
+			}
+			return preview(cell), ink
+		})
+	})...)
+}
+
+// scrollAcross moves the first column in view no more than it takes to show the selected one whole.
+func (m *Model) scrollAcross(width int) {
+	for m.first = min(m.first, m.column); ; m.first++ {
+		used := 0
+		for m.last = m.first - 1; m.last+1 < len(m.columns) && used+m.columns[m.last+1].width <= width; m.last++ {
+			used += m.columns[m.last+1].width + gap
+		}
+		if m.last >= m.column || m.first >= m.column {
+			return
+		}
+	}
+}
+
+func (m *Model) line(width int, cell func(i int) (string, func(string) string)) string {
+	var line strings.Builder
+	for i := m.first; i < len(m.columns) && width > 0; i++ {
+		value, ink := cell(i)
+		place := text.Fit
+		if m.columns[i].numeric {
+			place = text.Right
+		}
+		line.WriteString(ink(place(value, min(m.columns[i].width, width))))
+		if width -= m.columns[i].width + gap; width > 0 {
+			line.WriteString(text.Spaces(gap))
+		}
+	}
+	return line.String()
+}

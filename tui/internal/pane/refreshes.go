@@ -1,0 +1,70 @@
+package pane
+
+import (
+	"strings"
+
+	"github.com/citibike-tui/citibike-tui/engine/status"
+	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
+	"github.com/citibike-tui/citibike-tui/tui/internal/layout"
+	"github.com/citibike-tui/citibike-tui/tui/internal/text"
+	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
+)
+
+var refreshes = spec{
+	title:   "RMV refreshes",
+	probe:   func(s status.Status) probe { return probeOf(s.Feed) },
+	warns:   []string{status.WarnFeedAge},
+	draw:    drawRefreshes,
+	figure:  func(s status.Status) float64 { return s.Feed.Value.AgeSeconds },
+	charted: "Feed age",
+	unit:    span,
+	meaning: "ClickHouse pulls the feed by itself, through two refreshable materialized views: one appends each status " +
+		"snapshot, and one replaces the station list. Feed age is the time since the publisher stamped the newest snapshot. " +
+		"A healthy feed draws a sawtooth. A refresh can succeed for hours on a file that never changes, so the age is the figure to trust.",
+	remedy: func(k ui.Kit) string {
+		return "If a view shows an error, it names the cause: the address, the publisher's answer or the file. Mend that, select the feed route and " +
+			k.Keys.Press(keymap.RunRoute) + " to try again at once. If the views are stopped, " + k.Keys.Press(keymap.ToggleRoute) +
+			" on the feed route. If refreshes succeed while the age climbs, the publisher has stalled: nothing here is broken, and rows resume when it does."
+	},
+}
+
+func drawRefreshes(s scene) []string {
+	feed := s.Feed.Value
+	var lines, problems []string
+	for _, v := range feed.Views {
+		next := ""
+		if !v.NextRefresh.IsZero() {
+			next = s.Dim("next " + text.Span(v.NextRefresh.Sub(s.At)))
+		}
+		last := s.Dim("no success yet")
+		if !v.LastSuccess.IsZero() {
+			last = text.Join(s.Dim(" · "), s.since(v.LastSuccess), text.Elapsed(seconds(v.Seconds)), text.Plural(v.Rows, "row"))
+		}
+		lines = append(lines, text.Spread(s.Bold(text.Clean(v.Name))+" "+viewState(s, v), next, s.width), "  "+last)
+		problems = append(problems, s.problem(v.Error)...)
+	}
+	if len(feed.Views) == 0 {
+		lines = []string{s.Dim("The views do not exist yet.")}
+	}
+	age := span(feed.AgeSeconds)
+	if s.Marks.Value.Landing.IsZero() && feed.AgeSeconds == 0 {
+		age = "no snapshot yet"
+	}
+	head := layout.Columns([][]string{{s.Dim("feed age"), s.Bold(age)}}, "ll", s.width)[0]
+	return append(append([]string{text.Spread(head, s.spark(s.width-22), s.width)}, problems...), lines...)
+}
+
+func viewState(s scene, v status.View) string {
+	switch state := strings.ToLower(text.Clean(v.State)); {
+	case v.Error != "":
+		return s.Mark(ui.Failure, "failed")
+	case state == "scheduled":
+		return s.Mark(ui.Fine, "ok")
+	case state == "running":
+		return s.Mark(ui.Busy, state)
+	case state == "disabled":
+		return s.Warn("■ stopped")
+	default:
+		return s.Warn("■ " + state)
+	}
+}

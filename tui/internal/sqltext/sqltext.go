@@ -1,0 +1,110 @@
+// Package sqltext colours and wraps SQL of either dialect for display. It only
+// looks at the text: what the SQL means is the engine's business.
+package sqltext
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/citibike-tui/citibike-tui/tui/internal/text"
+	"github.com/citibike-tui/citibike-tui/tui/internal/theme"
+)
+
+// Token is a run of text in one ink.
+type Token struct {
+	Text string
+	Ink  theme.Ink
+}
+
+// A general highlighter would compile every language's rules into the program
+// and need tens of milliseconds for a page of SQL, on each key in the editor.
+var token = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?(?:\*/|$)|'[^']*'?|"[^"]*"?|` + "`[^`]*`?" + `|[\pL_][\pL\d_$]*|\d[\d.]*|\s+|.`)
+
+var keywords = set(`all alter and any array as asc at between by call case cast create cross database delete desc
+	distinct drop else end except exists explain false fetch filter final first for from full group having if ilike in
+	inner insert intersect interval into is join last lateral left like limit not null nulls offset on optimize or order
+	outer over partition prewhere publication right select set settings system table then time true union update using
+	values view when where window with zone`)
+
+var clauses = set("from where group having order limit settings union inner left right full cross")
+
+func set(words string) map[string]bool {
+	m := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		m[word] = true
+	}
+	return m
+}
+
+// Tokens splits SQL into runs that join up to the same text.
+func Tokens(t *theme.Theme, sql string) []Token {
+	parts := token.FindAllString(sql, -1)
+	tokens := make([]Token, len(parts))
+	for i, part := range parts {
+		ink := t.Plain
+		switch {
+		case strings.HasPrefix(part, "--"), strings.HasPrefix(part, "/*"):
+			ink = t.Dim
+		case part[0] == '\'':
+			ink = t.Text
+		case part[0] >= '0' && part[0] <= '9':
+			ink = t.Digit
+		case keywords[strings.ToLower(part)]:
+			ink = t.Keyword
+		case i+1 < len(parts) && parts[i+1] == "(" && len(part) > 1:
+			ink = t.Function
+		}
+		tokens[i] = Token{part, ink}
+	}
+	return tokens
+}
+
+// Draw cleans, colours and wraps SQL. Text that came as one line, as generated
+// SQL does, is also broken before each clause.
+func Draw(t *theme.Theme, sql string, width int) []string {
+	const indent = "  "
+	width = max(width, 2*len(indent))
+	sql = strings.Join(text.Lines(strings.TrimSpace(sql)), "\n")
+	generated := !strings.Contains(sql, "\n")
+	lines, used := []string{""}, 0
+	breakLine := func(lead string) { lines, used = append(lines, lead), len(lead) }
+	tokens := Tokens(t, sql)
+	for i, tok := range tokens {
+		if generated && i > 1 && clauses[strings.ToLower(tok.Text)] && tokens[i-1].Text == " " && !inCall(tokens, i) {
+			breakLine("")
+		}
+		for n, line := range strings.Split(tok.Text, "\n") {
+			if n > 0 {
+				breakLine("")
+			}
+			for piece := range strings.SplitSeq(ansi.Wrap(line, width-len(indent), ""), "\n") {
+				if strings.TrimSpace(line) == "" {
+					piece = line[:min(len(line), max(width-used, 0))]
+				} else if used+text.Width(piece) > width {
+					breakLine(indent)
+				}
+				lines[len(lines)-1] += tok.Ink(piece)
+				used += text.Width(piece)
+			}
+		}
+	}
+	return lines
+}
+
+// inCall reports whether token i is within a function's brackets, as the FROM
+// of extract(hour FROM t) is.
+func inCall(tokens []Token, i int) bool {
+	for depth := 0; i > 0; i-- {
+		switch tokens[i].Text {
+		case ")":
+			depth++
+		case "(":
+			if depth--; depth < 0 {
+				return !strings.EqualFold(tokens[i+1].Text, "select") && tokens[i-1].Text != " "
+			}
+		}
+	}
+	return false
+}
