@@ -9,3 +9,6 @@ INSERT INTO ny_citibike._migrations (version) SELECT {version:UInt32}
 
 -- name: nodes
 SELECT shard_num, host_name, port, is_local FROM system.clusters WHERE cluster = ? ORDER BY shard_num, replica_num
+
+-- name: server_version
+SELECT version()

@@ -20,3 +20,6 @@ UPDATE ny_citibike_ctl.store SET feed = $1 WHERE feed IS NULL;
 -- name: first_start
 ALTER ROLE citibike PASSWORD {{literal .Password}};
 CREATE DATABASE citibike;
+
+-- name: server_version
+SELECT split_part(current_setting('server_version'), ' ', 1);

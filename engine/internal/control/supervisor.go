@@ -101,7 +101,7 @@ func (s *supervisor) reconcile(ctx context.Context) error {
 			return err
 		}
 	}
-	epoch := w.epoch
+	var epoch string
 	if s.route.Switch != nil {
 		if w.wanted && s.stopWork != nil && !s.run.ready() {
 			s.startOwed = true

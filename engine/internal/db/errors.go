@@ -78,7 +78,7 @@ func (e *explained) Error() string { return e.message }
 func (e *explained) Unwrap() error { return e.cause }
 
 // Explain adds the remedy for the error's class, and takes the servers' passwords out of its text.
-// Nil stays nil, and explaining twice adds nothing.
+// Nil stays nil, and explaining twice adds nothing. It works on a nil Servers too.
 func (s *Servers) Explain(err error) error {
 	if err == nil {
 		return nil
@@ -93,8 +93,11 @@ func (s *Servers) Explain(err error) error {
 // Redact takes the servers' passwords out of a text. A password that is also the user's name, or so
 // short that it would match ordinary words, is hidden only where a URL or a literal would hold it.
 func (s *Servers) Redact(text string) string {
+	if s == nil {
+		return text
+	}
 	const distinctive = 8
-	pg, ch := s.PGConfig(), s.chOptions.Auth
+	pg, ch := s.pgConfig, s.chOptions.Auth
 	for _, login := range [][2]string{{pg.User, pg.Password}, {ch.Username, ch.Password}} {
 		switch user, password := login[0], login[1]; {
 		case password == "":

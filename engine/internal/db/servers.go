@@ -34,6 +34,11 @@ const (
 	poolSize       = 16
 )
 
+var (
+	pgVersionSQL = PG("schema/schema.sql#server_version")
+	chVersionSQL = CH("schema/schema.sql#server_version")
+)
+
 // Endpoints says where the servers are. The URLs hold passwords.
 type Endpoints struct {
 	Postgres       string
@@ -54,6 +59,7 @@ type Servers struct {
 	PG *pgxpool.Pool
 	CH driver.Conn
 
+	pgConfig  *pgx.ConnConfig
 	chOptions *clickhouse.Options
 	peers     sync.Map // address to driver.Conn, for the other nodes of a cluster
 }
@@ -68,7 +74,7 @@ func Open(at Endpoints) (*Servers, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Servers{Endpoints: at, chOptions: chOptions}
+	s := &Servers{Endpoints: at, pgConfig: pgConfig.ConnConfig, chOptions: chOptions}
 	if s.CH, err = clickhouse.Open(s.CHOptions()); err != nil {
 		return nil, fmt.Errorf("clickhouse.url: %w", err)
 	}
@@ -133,7 +139,7 @@ func clickHouseOptions(at Endpoints) (*clickhouse.Options, error) {
 }
 
 // PGConfig returns a copy of the pool's settings, for a connection of one's own.
-func (s *Servers) PGConfig() *pgx.ConnConfig { return s.PG.Config().ConnConfig }
+func (s *Servers) PGConfig() *pgx.ConnConfig { return s.pgConfig.Copy() }
 
 // ConnectPG opens a Postgres connection outside the pool, for session state such as locks.
 func (s *Servers) ConnectPG(ctx context.Context) (*pgx.Conn, error) {
@@ -150,12 +156,31 @@ func (s *Servers) CHOptions() *clickhouse.Options {
 
 // PGAddress is Postgres's host and port, safe to show.
 func (s *Servers) PGAddress() string {
-	config := s.PGConfig()
-	return net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
+	return net.JoinHostPort(s.pgConfig.Host, strconv.Itoa(int(s.pgConfig.Port)))
 }
 
 // CHAddress is ClickHouse's host and port, safe to show.
 func (s *Servers) CHAddress() string { return s.chOptions.Addr[0] }
+
+// PGVersion asks Postgres for its version, which shows that it answers.
+func (s *Servers) PGVersion(ctx context.Context) (version string, err error) {
+	err = s.PG.QueryRow(ctx, pgVersionSQL).Scan(&version)
+	return version, err
+}
+
+// CHVersion asks ClickHouse for its version. On a cluster, every node must answer.
+func (s *Servers) CHVersion(ctx context.Context) (version string, err error) {
+	nodes, err := s.Nodes(ctx)
+	if err != nil {
+		return "", err
+	}
+	for _, node := range nodes {
+		if err := node.CH.QueryRow(ctx, chVersionSQL).Scan(&version); err != nil {
+			return "", fmt.Errorf("%s: %w", node.Address, err)
+		}
+	}
+	return version, nil
+}
 
 // Close ends both pools. It waits for Postgres connections that are still acquired.
 func (s *Servers) Close() {

@@ -72,10 +72,10 @@ func (p Programs) ClickHouse(ctx context.Context) (ClickHouseProgram, error) {
 
 // exclusively keeps two processes from installing at once.
 func (p Programs) exclusively(ctx context.Context, install func() error) error {
-	if err := os.MkdirAll(programsDir(), 0o755); err != nil {
+	if err := os.MkdirAll(ProgramsDir(), 0o755); err != nil {
 		return fmt.Errorf("%w. Set CITIBIKE_PROGRAMS_DIR to a folder that you can write to", err)
 	}
-	lock := flock.New(filepath.Join(programsDir(), "install.lock"))
+	lock := flock.New(filepath.Join(ProgramsDir(), "install.lock"))
 	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (p Programs) installPostgres(ctx context.Context, major int) error {
 }
 
 func (p Programs) installWithConda(ctx context.Context, client string, major int) error {
-	prefix, spec := filepath.Join(programsDir(), "postgres"), "postgresql>="+strconv.Itoa(oldestPostgres)
+	prefix, spec := filepath.Join(ProgramsDir(), "postgres"), "postgresql>="+strconv.Itoa(oldestPostgres)
 	if major != 0 {
 		prefix, spec = prefix+"-"+strconv.Itoa(major), "postgresql="+strconv.Itoa(major)
 	}
@@ -144,7 +144,7 @@ func systemInstallScript(major int) string {
 
 // showing logs a long step when it begins, and every few seconds until it ends.
 func (p Programs) showing(step string, do func() error) error {
-	p.Log.Info(step, "into", programsDir())
+	p.Log.Info(step, "into", ProgramsDir())
 	began, done := time.Now(), make(chan error, 1)
 	go func() { done <- do() }()
 	for {

@@ -32,7 +32,7 @@ func (p Programs) installLibrary(ctx context.Context) error {
 	if _, err := exec.LookPath("npm"); err != nil {
 		return errors.New("found no ClickHouse 24.10 or later, and no npm to fetch one with. Install npm (on Debian or Ubuntu: sudo apt-get install -y npm), or put a `clickhouse` binary on PATH")
 	}
-	work := filepath.Join(programsDir(), "download")
+	work := filepath.Join(ProgramsDir(), "download")
 	if err := errors.Join(os.RemoveAll(work), os.Mkdir(work, 0o700)); err != nil {
 		return err
 	}

@@ -98,7 +98,7 @@ func (p Postgres) command(ctx context.Context) (*exec.Cmd, error) {
 
 // rewrite leaves a file that is already right alone, so that a server can start on a full disk.
 func rewrite(path, text string) error {
-	if old, err := os.ReadFile(path); err == nil && string(old) == text {
+	if read(path) == text {
 		return nil
 	}
 	return os.WriteFile(path, []byte(text), 0o600)

@@ -18,9 +18,9 @@ const oldestPostgres = 15
 // Home is the folder of the default stores and of privately installed programs.
 func Home() string { return filepath.Join(xdg.DataHome, "citibike-tui") }
 
-// programsDir is where programs are installed privately. Under root, Postgres runs as another user,
+// ProgramsDir is where programs are installed privately. Under root, Postgres runs as another user,
 // who cannot enter root's home.
-func programsDir() string {
+func ProgramsDir() string {
 	if dir := os.Getenv("CITIBIKE_PROGRAMS_DIR"); dir != "" {
 		return dir
 	}
@@ -59,9 +59,9 @@ func postgresCandidates() []string {
 		slices.Reverse(found)
 		bins = append(bins, found...)
 	}
-	private, _ := os.ReadDir(programsDir())
+	private, _ := os.ReadDir(ProgramsDir())
 	for _, entry := range private {
-		if prefix := filepath.Join(programsDir(), entry.Name()); exists(filepath.Join(prefix, completeMark)) {
+		if prefix := filepath.Join(ProgramsDir(), entry.Name()); exists(filepath.Join(prefix, completeMark)) {
 			bins = append(bins, filepath.Join(prefix, "bin"))
 		}
 	}
@@ -98,8 +98,7 @@ func postgresMajor(bin string) int {
 
 // storeMajor is the Postgres version that wrote a store, or 0 for a new store.
 func storeMajor(dir string) int {
-	text, _ := os.ReadFile(filepath.Join(postgresData(dir), "PG_VERSION"))
-	major, _ := ParseVersion(string(text))
+	major, _ := ParseVersion(read(filepath.Join(postgresData(dir), "PG_VERSION")))
 	return major
 }
 
@@ -133,7 +132,7 @@ func findClickHouse() (ClickHouseProgram, bool) {
 }
 
 func privateLibrary() string {
-	return filepath.Join(programsDir(), "libchdb-"+chdbVersion+"-"+runtime.GOARCH+".so")
+	return filepath.Join(ProgramsDir(), "libchdb-"+chdbVersion+"-"+runtime.GOARCH+".so")
 }
 
 func exists(path string) bool {

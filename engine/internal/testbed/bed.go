@@ -127,9 +127,13 @@ func (b *Bed) Lead(t testing.TB, routes ...control.Route) (c *control.Control, s
 	return c, stop
 }
 
-// Env points the real binary at these servers, as at a user's own.
+// Env points the real binary at these servers, as at a user's own. The feed is the demo unless a flag
+// names another, since it would otherwise be the live one.
 func (b *Bed) Env() []string {
-	return []string{"CITIBIKE_POSTGRES_URL=" + b.Endpoints.Postgres, "CITIBIKE_CLICKHOUSE_URL=" + b.ClickHouse, "CITIBIKE_CLICKHOUSE_CLUSTER=" + b.Cluster}
+	return []string{
+		"CITIBIKE_POSTGRES_URL=" + b.Endpoints.Postgres, "CITIBIKE_CLICKHOUSE_URL=" + b.ClickHouse,
+		"CITIBIKE_CLICKHOUSE_CLUSTER=" + b.Cluster, "CITIBIKE_FEED_SOURCE=demo",
+	}
 }
 
 // Exec runs Postgres statements. Without arguments, several can share the text.

@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/control"
+	"github.com/citibike-tui/citibike-tui/engine/internal/schema"
+	"github.com/citibike-tui/citibike-tui/engine/status"
+)
+
+const pollEvery = 25 * time.Millisecond
+
+// Start starts the named routes, and returns when they run, fail, or ctx ends. It ends a teardown,
+// and builds again what that removed.
+func (e *Engine) Start(ctx context.Context, routes ...string) error { return e.set(ctx, routes, true) }
+
+// Stop stops the named routes, and returns when they have stopped or ctx ends. They stay stopped
+// through any restart. A stopped mirror keeps its slot, which retains WAL.
+func (e *Engine) Stop(ctx context.Context, routes ...string) error { return e.set(ctx, routes, false) }
+
+func (e *Engine) set(ctx context.Context, names []string, wanted bool) error {
+	names, err := e.routeNames(names)
+	if err != nil {
+		return err
+	}
+	if wanted && e.store != nil && e.store.Halted() {
+		if err := e.revive(ctx); err != nil {
+			return e.db.Explain(err)
+		}
+	}
+	errs := make(chan error)
+	for _, name := range names {
+		go func() { errs <- e.db.Explain(e.control.Set(ctx, name, wanted)) }()
+	}
+	for range names {
+		err = errors.Join(err, <-errs)
+	}
+	return err
+}
+
+// RunNow asks a running route for a tick at once, without waiting for it.
+func (e *Engine) RunNow(ctx context.Context, route string) error {
+	names, err := e.routeNames([]string{route})
+	if err != nil {
+		return err
+	}
+	return e.db.Explain(e.control.RunNow(ctx, names[0]))
+}
+
+// routeNames checks all the names of routes to change, before any is changed.
+func (e *Engine) routeNames(names []string) ([]string, error) {
+	var plain []string
+	for _, name := range names {
+		route, err := e.control.Route(strings.ToLower(name))
+		if err != nil {
+			return nil, invalidError{err}
+		}
+		if !slices.Contains(plain, route.Name) {
+			plain = append(plain, route.Name)
+		}
+	}
+	return plain, e.writable()
+}
+
+// revive brings back the embedded servers that a teardown stopped, and perhaps emptied.
+func (e *Engine) revive(ctx context.Context) error {
+	if err := e.store.Resume(); err != nil {
+		return err
+	}
+	err := until(ctx, func() (bool, error) { return e.db.PG.Ping(ctx) == nil && e.db.CH.Ping(ctx) == nil, nil })
+	if err != nil {
+		return err
+	}
+	if err := schema.Migrate(ctx, e.db); err != nil {
+		return err
+	}
+	_, err = schema.ClaimFeed(ctx, e.db, shownFeed(e.config.Feed.Source))
+	return err
+}
+
+// run lets this process run the routes, whenever no other process leads.
+func (e *Engine) run(routes ...string) {
+	if e.config.ReadOnly || e.options.Role == Attach {
+		return
+	}
+	e.control.Enable(routes...)
+	e.lead.Do(func() {
+		var chores []func(context.Context)
+		if e.options.Role == Serve {
+			chores = append(chores, e.keepRetention)
+		}
+		e.background.Go(func() { e.control.Lead(e.life, chores...) })
+	})
+}
+
+// need has a route running for a call that depends on it, here if nowhere else, provided that it is
+// wanted. It waits while the route is starting, and returns the state that it reached.
+func (e *Engine) need(ctx context.Context, route string) (state status.Route, err error) {
+	e.run(route)
+	err = until(ctx, func() (bool, error) {
+		state, err = e.control.State(ctx, route)
+		return state.State != status.Starting, err
+	})
+	return state, err
+}
+
+// until polls done until it is true or fails, or ctx ends.
+func until(ctx context.Context, done func() (bool, error)) error {
+	for wait := pollEvery / 5; ; wait = min(2*wait, pollEvery) {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}
+
+// Wait returns nil when there is nothing left to run: a recorded feed has been played and every row
+// has reached ClickHouse, or a teardown has stopped the embedded servers. Otherwise it waits for ctx.
+func (e *Engine) Wait(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	played := make(chan error, 1)
+	if isRecording(e.config.Feed.Source) {
+		go func() {
+			err := e.awaitRecording(ctx)
+			if err == nil {
+				err = e.awaitMirror(ctx)
+			}
+			played <- err
+		}()
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case err := <-played:
+			return e.db.Explain(err)
+		case <-time.After(time.Second):
+			if e.store != nil && e.store.Halted() && len(e.store.Alive()) == 0 {
+				return nil
+			}
+		}
+	}
+}
+
+// Routes lists the routes' names, in order.
+func Routes() []string { return slices.Clone(control.Names) }
