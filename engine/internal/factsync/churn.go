@@ -1,0 +1,63 @@
+package factsync
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/status"
+)
+
+var (
+	statisticsSQL   = db.PG("sync/churn.sql#statistics")
+	rateSQL         = db.PG("sync/churn.sql#rate")
+	mostChangedSQL  = db.PG("sync/churn.sql#most_changed")
+	versionLogSQL   = db.PG("sync/churn.sql#versions")
+	setRewritingSQL = db.PG("sync/churn.sql#set_rewriting")
+	versionsSQL     = db.CH("sync/churn.sql#versions")
+	partsSQL        = db.CH("sync/churn.sql#parts")
+	mergeNowSQL     = db.CH("sync/churn.sql#merge")
+)
+
+// ChurnSQL lists the statements behind [Churn].
+var ChurnSQL = []string{versionsSQL, partsSQL, statisticsSQL, rateSQL, mostChangedSQL}
+
+// Churn measures the rewrites of stations. Only our own deployment has the log of versions. The
+// ClickHouse figures are 0 until the mirror has made its copy.
+func Churn(ctx context.Context, s *db.Servers, ours bool) (status.Churn, error) {
+	c := status.Churn{Logged: ours}
+	if err := s.CH.QueryRow(ctx, versionsSQL).Scan(&c.Versions, &c.Stations); err != nil && db.Classify(err) != db.Missing {
+		return c, err
+	}
+	if err := s.CH.QueryRow(ctx, partsSQL).Scan(&c.Parts); err != nil {
+		return c, err
+	}
+	if err := s.PG.QueryRow(ctx, statisticsSQL).Scan(&c.Updates, &c.DeadTuples); err != nil || !ours {
+		return c, err
+	}
+	err := s.PG.QueryRow(ctx, rateSQL).Scan(&c.LastHour, &c.Needless, &c.PerMinute, &c.Rewriting)
+	if err != nil {
+		return c, err
+	}
+	rows, _ := s.PG.Query(ctx, mostChangedSQL)
+	c.MostChanged, err = pgx.CollectRows(rows, pgx.RowToStructByPos[status.Changed])
+	return c, err
+}
+
+// Versions returns a station's latest rewrites from the log, newest first.
+func Versions(ctx context.Context, s *db.Servers, stationKey int64) ([]status.StationVersion, error) {
+	rows, _ := s.PG.Query(ctx, versionLogSQL, stationKey)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[status.StationVersion])
+}
+
+// MergeNow collapses the row versions of stations in ClickHouse, on every node.
+func MergeNow(ctx context.Context, s *db.Servers) error {
+	return s.CH.Exec(ctx, db.RenderCH(mergeNowSQL, s))
+}
+
+// SetRewriting makes every sync rewrite every station, changed or not, or ends that.
+func SetRewriting(ctx context.Context, s *db.Servers, on bool) error {
+	_, err := s.PG.Exec(ctx, setRewritingSQL, on)
+	return err
+}

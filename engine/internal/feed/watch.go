@@ -1,0 +1,111 @@
+package feed
+
+import (
+	"context"
+	"time"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/control"
+	"github.com/citibike-tui/citibike-tui/engine/status"
+)
+
+const (
+	// soon is the pause while a refresh is due or under way, and lookEvery the longest pause.
+	soon      = 20 * time.Millisecond
+	lookEvery = time.Second
+	// lookTimeout outlasts a refresh, and ends a look at a server that has stalled.
+	lookTimeout = time.Minute
+)
+
+// watcher turns finished refreshes into ticks, and wakes the sync. ClickHouse sends no word of a
+// refresh, so it sleeps until the next one is due and then waits for it on the server.
+type watcher struct {
+	feed *Feed
+	run  *control.Run
+	last views
+}
+
+// watch runs until ctx ends or a server fails. The player is nil for a live feed.
+func (w *watcher) watch(ctx context.Context, p *player) error {
+	w.run.Ready()
+	for {
+		pause, err := w.look(ctx, p)
+		if err != nil {
+			return err
+		}
+		if err := sleep(ctx, pause, w.run.Wakes()); err != nil {
+			return err
+		}
+	}
+}
+
+// look returns the pause until the next look.
+func (w *watcher) look(ctx context.Context, p *player) (time.Duration, error) {
+	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	// Asked first, so that a view found at rest below has finished with what it was served.
+	served := p != nil && p.server.Served()
+	vs, err := readViews(ctx, w.feed.servers)
+	if err != nil {
+		return 0, err
+	}
+	w.report(vs)
+	if err := w.retryStations(ctx, vs.stations()); err != nil {
+		return 0, err
+	}
+	refreshing := vs.status().refreshing()
+	if p != nil && !refreshing {
+		if refreshing, err = p.step(ctx, vs, served); err != nil {
+			return 0, err
+		}
+	}
+	if refreshing {
+		w.last[1].status = "Running"
+		awaitRefresh(ctx, w.feed.servers, StatusView)
+		return time.Millisecond, nil
+	}
+	if p != nil && p.owed {
+		return 5 * soon, nil // the views are being started, and the player is waiting for them
+	}
+	return pause(vs), nil
+}
+
+func (w *watcher) report(vs views) {
+	for i, v := range vs {
+		before := w.last[i]
+		switch {
+		case v.refreshing():
+			w.last[i].status = v.status
+			continue
+		case v.ended == 0 || (v.attempt == before.attempt && !before.refreshing()):
+		case v.exception == "":
+			w.run.Wake(status.RouteSync)
+			if v.name == StatusView {
+				w.run.Tick(v.rows, v.took())
+			}
+		case v.failed() && explain(v.exception) != explain(before.exception):
+			w.run.Log.Warn("refresh failed", "view", v.name, "error", explain(v.exception))
+		}
+		w.last[i] = v
+	}
+}
+
+// retryStations tries a failed station list again at the pace of the status view, and not in an hour.
+func (w *watcher) retryStations(ctx context.Context, v view) error {
+	if !v.waiting() || !v.failed() || v.now.Sub(time.Unix(v.ended, 0)) < w.feed.options.StatusEvery {
+		return nil
+	}
+	return command(ctx, w.feed.servers, refreshSQL, StationsView)
+}
+
+func pause(vs views) time.Duration {
+	shortest := lookEvery
+	for _, v := range vs {
+		switch {
+		case v.refreshing() || v.status == "Scheduling":
+			shortest = min(shortest, 2*soon)
+		case v.waiting() && v.next != 0:
+			shortest = min(shortest, max(soon, time.Unix(v.next, 0).Sub(v.now)))
+		}
+	}
+	return shortest
+}
