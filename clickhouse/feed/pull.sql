@@ -35,7 +35,7 @@ WITH
             multiIf(
                 length(body) > {{.MaxBytes}}, 'the file is longer than {{.MaxBytes}} bytes',
                 notEmpty(usable), '',
-                notEmpty(listed), 'no station in the file has a station_id',
+                JSONLength(body, 'data', 'stations') > 0, 'no station in the file has a station_id',
                 empty(body), 'the answer is empty',
                 match(body, '^\\s*<'), 'the answer is an HTML or XML page, not JSON',
                 NOT isValidJSON(body), 'the answer is cut off, or is not JSON in UTF-8',

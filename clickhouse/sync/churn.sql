@@ -7,4 +7,4 @@ SELECT toInt64(sum(versions)), toInt64(countIf(deleted = 0)) FROM (
 SELECT toInt64(count()) FROM system.parts WHERE database = 'ny_citibike' AND table = 'stations' AND active
 
 -- name: merge
-OPTIMIZE TABLE ny_citibike.stations {{.OnCluster}} FINAL
+OPTIMIZE TABLE ny_citibike.stations FINAL

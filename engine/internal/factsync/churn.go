@@ -53,7 +53,13 @@ func Versions(ctx context.Context, s *db.Servers, stationKey int64) ([]status.St
 
 // MergeNow collapses the row versions of stations in ClickHouse, on every node.
 func MergeNow(ctx context.Context, s *db.Servers) error {
-	return s.CH.Exec(ctx, db.RenderCH(mergeNowSQL, s))
+	nodes, err := s.Nodes(ctx)
+	for _, node := range nodes {
+		if err == nil {
+			err = node.CH.Exec(ctx, mergeNowSQL)
+		}
+	}
+	return err
 }
 
 // SetRewriting makes every sync rewrite every station, changed or not, or ends that.
