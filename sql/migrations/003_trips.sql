@@ -22,7 +22,8 @@ CREATE TABLE ny_citibike.sim_params (
     overhead_s                integer NOT NULL DEFAULT 90 CHECK (overhead_s BETWEEN 0 AND 86400),
     electric_share            double precision NOT NULL DEFAULT 0.55 CHECK (electric_share BETWEEN 0 AND 1),
     member_share              double precision NOT NULL DEFAULT 0.78 CHECK (member_share BETWEEN 0 AND 1),
-    max_departures_per_minute double precision NOT NULL DEFAULT 8 CHECK (max_departures_per_minute >= 0),
+    -- NULL lifts the cap.
+    max_departures_per_minute double precision DEFAULT 8 CHECK (max_departures_per_minute >= 0),
     observed_scale            double precision NOT NULL DEFAULT 0.55 CHECK (observed_scale BETWEEN 0 AND 1),
     max_gap_s                 integer NOT NULL DEFAULT 1800 CHECK (max_gap_s >= 0),
     backfill_trips_per_day    integer NOT NULL DEFAULT 120000 CHECK (backfill_trips_per_day BETWEEN 0 AND 50000000),
@@ -51,12 +52,14 @@ CREATE TABLE ny_citibike.sim_origin (
 
 CREATE TABLE ny_citibike_ctl.trips (
     only_row    boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    -- The newest snapshot whose departures are in sim_trips.
+    -- The last row of station_status whose departures are in sim_trips, and its snapshot. Going by
+    -- the key also catches the rows that a sync adds to a snapshot afterwards.
+    status_id   bigint NOT NULL DEFAULT 0,
     mark        timestamptz,
     -- A digest of the stations and parameters that the pool was built from.
     pool_digest text NOT NULL DEFAULT '',
-    -- The demo's first backfill has been done.
-    primed      boolean NOT NULL DEFAULT false
+    -- The latest backfill's progress, for other processes to show.
+    backfill    jsonb
 );
 INSERT INTO ny_citibike_ctl.trips DEFAULT VALUES;
 
