@@ -1,7 +1,20 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"os"
 
-func runConsole(*cobra.Command, []string) error {
-	return usagef("the console needs a terminal. Use `citibike-tui run` to run the pipeline without one")
+	"github.com/spf13/cobra"
+
+	"github.com/citibike-tui/citibike-tui/tui"
+)
+
+func runConsole(cmd *cobra.Command, _ []string) error {
+	config, err := loadConfig()
+	if err != nil {
+		return err
+	}
+	if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
+		return usagef("the console needs a terminal. Use `citibike-tui run` to run the pipeline without one")
+	}
+	return tui.Run(cmd.Context(), config)
 }

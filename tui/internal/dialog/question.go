@@ -19,17 +19,17 @@ type Answer struct {
 	Pick func() tea.Cmd
 }
 
-// Question asks the user to choose among a few answers. Enter gives the
-// selected one, which starts as the first, and Esc gives the last.
+// Question asks the user to choose among a few answers. Esc gives the last.
 type Question struct {
 	Kit     ui.Kit
 	Title   string
 	Body    func(width int) []string
 	Answers []Answer
+	// Selected is the index of the answer that Enter gives.
+	Selected int
 
 	closer
-	page     scroll.Page
-	selected int
+	page scroll.Page
 }
 
 // Prose returns a body of plain, wrapped text.
@@ -53,9 +53,9 @@ func (q *Question) Type(key tea.KeyMsg) (bool, tea.Cmd) {
 // Offers lists choosing and scrolling.
 func (q *Question) Offers() []ui.Offer {
 	n := len(q.Answers)
-	step := func(by int) func() tea.Cmd { return ui.Do(func() { q.selected = (q.selected + by + n) % n }) }
+	step := func(by int) func() tea.Cmd { return ui.Do(func() { q.Selected = (q.Selected + by + n) % n }) }
 	return append(q.page.Offers(),
-		ui.Offer{Action: keymap.Open, Hint: strings.ToLower(q.Answers[q.selected].Label), Run: q.closing(q.Answers[q.selected].Pick)},
+		ui.Offer{Action: keymap.Open, Hint: strings.ToLower(q.Answers[q.Selected].Label), Run: q.closing(q.Answers[q.Selected].Pick)},
 		ui.Offer{Action: keymap.NextPane, Hint: "next answer", Run: step(1)},
 		ui.Offer{Action: keymap.Right, Run: step(1)},
 		ui.Offer{Action: keymap.Left, Run: step(-1)},
@@ -68,7 +68,7 @@ func (q *Question) View(screen layout.Size) []string {
 	buttons := make([]string, len(q.Answers))
 	for i, a := range q.Answers {
 		label := "[" + strings.ToLower(a.Label[:1]) + "] " + a.Label
-		if buttons[i] = " " + label + " "; i == q.selected {
+		if buttons[i] = " " + label + " "; i == q.Selected {
 			buttons[i] = k.Tab(label)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/citibike-tui/citibike-tui/engine/status"
+	"github.com/citibike-tui/citibike-tui/tui/internal/chart"
 	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
 	"github.com/citibike-tui/citibike-tui/tui/internal/text"
 	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
@@ -35,11 +36,22 @@ func drawChurn(s scene) []string {
 	if ratio >= 1.5 {
 		ink = s.Warn
 	}
+	parts := ""
+	if s.width >= 48 {
+		parts = s.Dim(" in ") + text.Plural(c.Parts, "part")
+	}
 	lines := []string{
-		text.Spread(text.Count(c.Versions)+s.Dim(" versions of ")+text.Count(c.Stations), s.Bold(ink(fmt.Sprintf("%.2f×", ratio))), s.width),
-		text.Spread("+"+text.Count(c.LastHour)+s.Dim(" in the last hour · ")+text.Plural(c.Parts, "part"), s.spark(s.width-38), s.width),
+		text.Spread(text.Count(c.Versions)+s.Dim(" versions of ")+text.Count(c.Stations)+parts, s.Bold(ink(fmt.Sprintf("%.2f×", ratio))), s.width),
 		s.Dim("Postgres ") + text.Plural(c.Updates, "update") + ", " + text.Count(c.DeadTuples) + " dead",
 	}
+	if !c.Logged {
+		return append(lines, s.Dim("no log of versions here, so no rate"))
+	}
+	rate := "+" + text.Count(c.LastHour) + s.Dim(" in the last hour")
+	if c.Needless > 0 {
+		rate = "+" + text.Count(c.LastHour) + s.Dim("/hour ") + s.Mark(ui.Warning, text.Count(c.Needless)+" needless")
+	}
+	lines = append(lines, text.Spread(rate, s.Accent(chart.Spark(c.PerMinute, min(s.width-text.Width(rate)-2, 30))), s.width))
 	var names []string
 	for i, station := range c.MostChanged {
 		if i < 2 || s.full {

@@ -21,7 +21,9 @@ const remembered = 600
 
 type spec struct {
 	title string
-	probe func(status.Status) probe
+	// absent, if set, says that this deployment has no use for the pane.
+	absent func(status.Status) bool
+	probe  func(status.Status) probe
 	// warns lists the kinds of warning that belong to the pane.
 	warns []string
 	draw  func(scene) []string
@@ -81,7 +83,7 @@ type Model struct {
 // All returns the panes in reading order.
 func All(kit ui.Kit) []*Model {
 	var panes []*Model
-	for _, s := range []spec{refreshes, marks, slots, churn, tables, disk} {
+	for _, s := range []spec{refreshes, marks, slots, churn, jobs, tables, disk} {
 		panes = append(panes, &Model{spec: s, kit: kit})
 	}
 	return panes
@@ -109,6 +111,9 @@ func (m *Model) warnings() []status.Warning {
 
 // Troubled reports whether the pane is stale or has a warning.
 func (m *Model) Troubled() bool { return m.probe(m.status).err != "" || len(m.warnings()) > 0 }
+
+// Absent reports whether the deployment has no use for the pane.
+func (m *Model) Absent() bool { return m.absent != nil && m.absent(m.status) }
 
 // Title names the pane.
 func (m *Model) Title() string { return m.title }
@@ -163,6 +168,6 @@ func (m *Model) chart(size layout.Size) []string {
 	return append([]string{k.Dim(m.charted)}, line.Draw(k.Theme, size, k.Now().Location())...)
 }
 
-func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+func span(seconds float64) string { return text.Span(text.Seconds(seconds)) }
 
-func span(s float64) string { return text.Span(seconds(s)) }
+func millis(ms float64) string { return text.Elapsed(text.Seconds(ms / 1000)) }

@@ -1,11 +1,10 @@
 package pane
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/citibike-tui/citibike-tui/engine/status"
 	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
-	"github.com/citibike-tui/citibike-tui/tui/internal/layout"
 	"github.com/citibike-tui/citibike-tui/tui/internal/text"
 	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
 )
@@ -38,33 +37,36 @@ func drawRefreshes(s scene) []string {
 		}
 		last := s.Dim("no success yet")
 		if !v.LastSuccess.IsZero() {
-			last = text.Join(s.Dim(" · "), s.since(v.LastSuccess), text.Elapsed(seconds(v.Seconds)), text.Plural(v.Rows, "row"))
+			last = text.Join(s.Dim(" · "), s.since(v.LastSuccess), text.Elapsed(text.Seconds(v.Seconds)), text.Plural(v.Rows, "row"))
 		}
 		lines = append(lines, text.Spread(s.Bold(text.Clean(v.Name))+" "+viewState(s, v), next, s.width), "  "+last)
+		if v.LeftOut > 0 {
+			lines = append(lines, "  "+s.Mark(ui.Warning, text.Plural(v.LeftOut, "row")+" left out: no id"))
+		}
 		problems = append(problems, s.problem(v.Error)...)
 	}
 	if len(feed.Views) == 0 {
 		lines = []string{s.Dim("The views do not exist yet.")}
 	}
-	age := span(feed.AgeSeconds)
-	if s.Marks.Value.Landing.IsZero() && feed.AgeSeconds == 0 {
+	age := s.Bold(span(feed.AgeSeconds))
+	switch {
+	case feed.Newest.IsZero():
 		age = "no snapshot yet"
+	case feed.Recorded:
+		age += s.Dim(" (a recording)")
 	}
-	head := layout.Columns([][]string{{s.Dim("feed age"), s.Bold(age)}}, "ll", s.width)[0]
-	return append(append([]string{text.Spread(head, s.spark(s.width-22), s.width)}, problems...), lines...)
+	age = s.Dim("feed age ") + age
+	return slices.Concat([]string{text.Spread(age, s.spark(s.width-text.Width(age)-2), s.width)}, problems, lines)
 }
 
 func viewState(s scene, v status.View) string {
-	switch state := strings.ToLower(text.Clean(v.State)); {
-	case v.Error != "":
-		return s.Mark(ui.Failure, "failed")
-	case state == "scheduled":
-		return s.Mark(ui.Fine, "ok")
-	case state == "running":
-		return s.Mark(ui.Busy, state)
-	case state == "disabled":
-		return s.Warn("■ stopped")
-	default:
-		return s.Warn("■ " + state)
+	switch v.State {
+	case status.ViewOK:
+		return s.Mark(ui.Fine, v.State)
+	case status.ViewRefreshing:
+		return s.Mark(ui.Busy, v.State)
+	case status.ViewFailed:
+		return s.Mark(ui.Failure, v.State)
 	}
+	return s.Warn("■ " + v.State)
 }

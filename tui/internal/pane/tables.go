@@ -19,7 +19,7 @@ var tables = spec{
 	draw:    drawTables,
 	figure:  func(s status.Status) float64 { return s.Mirror.Value.LagSeconds * 1000 },
 	charted: "Commit to visible",
-	unit:    func(ms float64) string { return text.Elapsed(seconds(ms / 1000)) },
+	unit:    millis,
 	meaning: "The mirror copies each table once, then streams its changes. Commit to visible is how long the latest batch took from its " +
 		"commit in Postgres to being readable in ClickHouse. A table that meets a change it cannot follow stops alone, and the others go on.",
 	remedy: func(k ui.Kit) string {
@@ -46,7 +46,7 @@ func drawTables(s scene) []string {
 			problems = append(problems, s.problem(name+": "+t.Error)...)
 		}
 	}
-	lag := s.Dim("commit to visible ") + s.Bold(text.Elapsed(seconds(mirror.LagSeconds)))
+	lag := s.Dim("commit to visible ") + s.Bold(text.Elapsed(text.Seconds(mirror.LagSeconds)))
 	lines = append(append(lines, text.Spread(lag, s.spark(s.width-28), s.width)), layout.Columns(rows, "ll", s.width)...)
 	return append(lines, problems...)
 }

@@ -50,7 +50,7 @@ func (m *Model) routeOffers() []ui.Offer {
 			ui.Unless(route.Name != status.RouteMirror && route.Name != status.RoutePushdown, "The "+route.Name+" route works all the time, so it has no tick to run."),
 			ui.Unless(on(route), "The "+route.Name+" route is stopped: "+m.kit.Keys.Press(keymap.ToggleRoute)+" to start it.")),
 		Run: func() tea.Cmd {
-			return ui.Attempt("Running "+route.Name+"…", "Ran "+route.Name+".", func() error { return m.engine.RunNow(m.ctx, route.Name) })
+			return ui.Attempt("Asking "+route.Name+" for a tick…", "The "+route.Name+" route runs now.", func() error { return m.engine.RunNow(m.ctx, route.Name) })
 		},
 	}}
 }

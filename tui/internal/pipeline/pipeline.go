@@ -28,25 +28,33 @@ type Model struct {
 	status status.Status
 
 	routes routes
-	panes  []*pane.Model
-	focus  int
+	// panes is those of all that this deployment has a use for.
+	all, panes []*pane.Model
+	focus      int
 	// columns is the width of the grid as last drawn, and firstRow its top row in view.
 	columns, firstRow int
 }
 
 // New returns the screen with the first route selected.
 func New(ctx context.Context, kit ui.Kit, engine Engine) *Model {
-	return &Model{ctx: ctx, kit: kit, engine: engine, routes: newRoutes(kit), panes: pane.All(kit), focus: onRoutes, columns: 2}
+	m := &Model{ctx: ctx, kit: kit, engine: engine, routes: newRoutes(kit), all: pane.All(kit), focus: onRoutes, columns: 2}
+	m.observe(status.Status{})
+	return m
+}
+
+func (m *Model) observe(s status.Status) {
+	m.status, m.routes.status = s, s
+	for _, p := range m.all {
+		p.Observe(s)
+	}
+	m.panes = slices.DeleteFunc(slices.Clone(m.all), (*pane.Model).Absent)
 }
 
 // Update takes a new status.
 func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case status.Status:
-		m.status, m.routes.status = msg, msg
-		for _, p := range m.panes {
-			p.Observe(msg)
-		}
+		m.observe(msg)
 	case switched:
 		delete(m.routes.pending, msg.route)
 		return ui.Send(msg.outcome)

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
-	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/status"
 	"github.com/citibike-tui/citibike-tui/tui/internal/chart"
@@ -130,7 +129,7 @@ func (r *routes) detail(room layout.Size) []string {
 	p := paths[route.Name]
 	figures := []string{k.Bold(p.long) + "   " + r.state(route)}
 	if !route.LastRun.IsZero() {
-		took := time.Duration(route.Seconds * float64(time.Second))
+		took := text.Seconds(route.Seconds)
 		figures = append(figures, fmt.Sprintf("Latest tick: %s %s in %s, %s.", text.Count(route.Rows), p.unit, text.Elapsed(took), text.Ago(route.LastRun, r.status.At)))
 	}
 	if note := text.Join("\n", route.Detail, route.Unavailable); note != "" {

@@ -25,7 +25,7 @@ func Watch(terminal *os.File) (release func() error, err error) {
 	if err != nil {
 		return nil, err
 	}
-	shell := exec.Command("/bin/sh", "-c", script) //nolint:noctx // it must outlive a crash
+	shell := exec.Command("/bin/sh", "-c", script)
 	shell.Stdin, shell.ExtraFiles = read, []*os.File{terminal}
 	ready, err := shell.StdoutPipe()
 	if err == nil {

@@ -27,6 +27,12 @@ func Bytes[N ~int64 | ~uint64 | ~float64](n N) string {
 	return humanize.Bytes(uint64(max(n, 0)))
 }
 
+// Seconds converts a count of seconds, holding it within what a Duration can be.
+func Seconds(s float64) time.Duration {
+	const century = 100 * 365 * day
+	return time.Duration(min(s, century.Seconds()) * float64(time.Second))
+}
+
 // Span writes a length of time in its two largest units, as in "31m 30s".
 func Span(d time.Duration) string {
 	d = max(d, 0)

@@ -1,0 +1,162 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/citibike-tui/citibike-tui/engine/status"
+	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
+	"github.com/citibike-tui/citibike-tui/tui/internal/layout"
+	"github.com/citibike-tui/citibike-tui/tui/internal/text"
+	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
+)
+
+// smallest is the least terminal in which the panes still make sense.
+var smallest = layout.Size{W: 60, H: 18}
+
+const noticeLasts = 8 * time.Second
+
+func (m *model) View() string {
+	if m.size.W < smallest.W || m.size.H < smallest.H {
+		return strings.Join(layout.Middle(m.size, "The terminal is too small.",
+			fmt.Sprintf("It is %dx%d and needs %dx%d.", m.size.W, m.size.H, smallest.W, smallest.H)), "\n")
+	}
+	below := append(m.guide(), text.Fit(" "+m.news(), m.size.W), m.hints())
+	room := layout.Size{W: m.size.W, H: m.size.H - 1 - len(below)}
+	body := m.screen().View(room)
+	for _, d := range m.dialogs {
+		top := d.View(room)
+		body = layout.Over(m.faded(body), top, (room.W-text.Width(top[0]))/2, (room.H-len(top))/2)
+	}
+	return strings.Join(slices.Concat([]string{m.header()}, body, below), "\n")
+}
+
+func (m *model) faded(lines []string) []string {
+	out := make([]string, len(lines))
+	for i, line := range lines {
+		out[i] = m.kit.Border(ansi.Strip(line))
+	}
+	return out
+}
+
+// header draws the tabs and the badges. As room runs out it gives up the
+// description of the store, then the program's name, then the names of the
+// screens not in view, but never a badge.
+func (m *model) header() string {
+	k, name := m.kit, m.kit.Bold(" citibike-tui ")
+	badges := m.badges()
+	forms := [][2]string{
+		{name + " " + m.tabs(true), text.Join(" ", badges, k.Dim(m.store()+" "))},
+		{name + " " + m.tabs(true), badges},
+		{m.tabs(true), badges},
+	}
+	for _, form := range forms {
+		if text.Width(form[0])+text.Width(form[1]) < m.size.W {
+			return text.Spread(form[0], form[1], m.size.W)
+		}
+	}
+	return text.Spread(m.tabs(false), badges, m.size.W)
+}
+
+func (m *model) tabs(named bool) string {
+	k, line := m.kit, ""
+	for _, t := range tabs {
+		key := k.Keys.Key(t.show, false)
+		switch {
+		case t.scope == m.active:
+			line += k.Tab(text.Join(" ", key, string(t.scope)))
+		case named:
+			line += " " + text.Join(" ", k.Accent(key), string(t.scope)) + " "
+		default:
+			line += " " + k.Accent(key) + " "
+		}
+	}
+	return line
+}
+
+func (m *model) badges() string {
+	var badges []string
+	add := func(on bool, badge string) {
+		if on {
+			badges = append(badges, badge)
+		}
+	}
+	store := m.status.Store
+	add(store.TearingDown, m.kit.Alarm("TEARDOWN"))
+	add(store.ReadOnly, m.kit.Tab("READ-ONLY"))
+	add(store.MadeUp, m.kit.Caution("MADE-UP DATA"))
+	return strings.Join(badges, " ")
+}
+
+// store describes the feed and whose servers these are.
+func (m *model) store() string {
+	if m.status.At.IsZero() {
+		return ""
+	}
+	store, whose := m.status.Store, "own servers"
+	if !slices.ContainsFunc(m.status.Servers, func(s status.Server) bool { return !s.Embedded }) {
+		whose = "embedded"
+	}
+	if store.Adopted {
+		whose = "adopted"
+	}
+	feed := store.Feed
+	if store.MadeUp {
+		feed += " feed"
+	}
+	return text.Join(" · ", text.Cut(text.Clean(feed), 48), whose)
+}
+
+// news is the line above the hints: the answer to the last action while that
+// is fresh, and otherwise the first thing that needs attention.
+func (m *model) news() string {
+	k := m.kit
+	if m.notice.Text != "" && (m.notice.Level == ui.Busy || k.Now().Sub(m.noticeAt) < noticeLasts) {
+		return k.Mark(m.notice.Level, text.Clean(m.notice.Text))
+	}
+	warnings := m.status.Warnings
+	if len(warnings) == 0 {
+		return ""
+	}
+	more := ""
+	if len(warnings) > 1 {
+		more = k.Dim(fmt.Sprintf("+%d more ", len(warnings)-1))
+	}
+	return text.Spread(k.Mark(ui.Warning, text.Clean(warnings[0].Message))+"  "+k.Dim(text.Clean(warnings[0].Remedy)), more, m.size.W-1)
+}
+
+// hints lists the keys that matter now, as many as fit. The ways to the
+// palette, the help and the exit are always kept.
+func (m *model) hints() string {
+	k, typing := m.kit, m.typing()
+	var own, global []string
+	var seen []*keymap.Action
+	for _, offer := range m.offers() {
+		key := k.Keys.Key(offer.Action, typing)
+		shadowed := slices.Contains(seen, offer.Action)
+		if seen = append(seen, offer.Action); shadowed || offer.Hint == "" || key == "" {
+			continue
+		}
+		hint := k.Accent(key) + " " + k.Dim(offer.Hint)
+		if offer.Disabled != "" {
+			hint = k.Border(key + " " + offer.Hint)
+		}
+		if offer.Action.Scope == keymap.Everywhere {
+			global = append(global, hint)
+		} else {
+			own = append(own, hint)
+		}
+	}
+	if typing && len(global) > 1 {
+		global = global[1:2] // the help alone: a field's own keys are longer to write
+	}
+	right := strings.Join(global, "  ") + " "
+	for len(own) > 0 && text.Width(strings.Join(own, "  ")+right)+3 > m.size.W {
+		own = own[:len(own)-1]
+	}
+	return text.Spread(" "+strings.Join(own, "  "), right, m.size.W)
+}
