@@ -8,6 +8,8 @@ import (
 	"github.com/citibike-tui/citibike-tui/tui"
 )
 
+func init() { root.RunE = runConsole }
+
 func runConsole(cmd *cobra.Command, _ []string) error {
 	config, err := loadConfig()
 	if err != nil {

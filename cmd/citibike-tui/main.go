@@ -24,7 +24,6 @@ var root = &cobra.Command{
 	Long: `citibike-tui pulls a bike-share feed into ClickHouse, syncs it to Postgres, mirrors Postgres back
 by logical replication, and lets Postgres push its heavy queries down. With no command it opens the console.`,
 	Args:              cobra.NoArgs,
-	RunE:              runConsole,
 	SilenceErrors:     true,
 	SilenceUsage:      true,
 	PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return acceptUsage(cmd) },
