@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -158,7 +159,10 @@ func runTethered(cmd *exec.Cmd) error {
 func (p Postgres) program(ctx context.Context, name, data string, args ...string) (*exec.Cmd, error) {
 	cmd := exec.CommandContext(ctx, filepath.Join(p.Bin, name))
 	cmd.Dir = "/"
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C"}
+	// The user's client settings, passwords among them, are not for the server.
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "PG") || strings.HasPrefix(variable, "CITIBIKE_")
+	}), "LC_ALL=C")
 	data, err := dropRoot(cmd, data)
 	cmd.Args = append(append(cmd.Args, "-D", data), args...)
 	return cmd, err
