@@ -9,11 +9,25 @@ type Mirror struct {
 	NeedsResync string `json:"needs_resync,omitempty"`
 }
 
+// The states of a [MirrorTable].
+const (
+	TableStreaming = "streaming"
+	TableCopying   = "copying" // an older copy, if there is one, can still be read
+	TablePaused    = "paused"  // nothing reads the slot
+	TableStopped   = "stopped" // Error says what to do
+)
+
 // MirrorTable is one mirrored table.
 type MirrorTable struct {
 	Name  string `json:"name"`
 	State string `json:"state"`
+	// Rows counts the row versions in ClickHouse, superseded ones included.
+	Rows int64 `json:"rows"`
 	// Copied is the finished share of a running copy, from 0 to 1.
 	Copied float64 `json:"copied"`
-	Error  string  `json:"error,omitempty"`
+	// Clamped counts the values that ClickHouse cannot hold exactly.
+	Clamped int64 `json:"clamped"`
+	// Note says why the table is being copied, or what else a user should know of it.
+	Note  string `json:"note,omitempty"`
+	Error string `json:"error,omitempty"`
 }

@@ -1,0 +1,98 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/convert"
+)
+
+var (
+	sampleSQL      = db.PG("mirror/copy.sql#sample")
+	sampleShareSQL = db.PG("mirror/copy.sql#sample_share")
+	valueSQL       = db.PG("mirror/copy.sql#value")
+)
+
+// A sample says nothing below the one size, and is not worth taking again above the other.
+const (
+	smallestSample = 1000
+	amplestSample  = 10000
+)
+
+// Sample is what some of a table's rows say of its text columns.
+type Sample struct {
+	Rows int64
+	// Repetitive names the columns outside the key in which a value occurs ten times or more, on average.
+	Repetitive []string `json:",omitempty"`
+}
+
+// Outgrown reports whether so many further rows call for a new sample.
+func (s Sample) Outgrown(rows int64) bool {
+	return s.Rows < amplestSample && s.Rows+rows >= max(smallestSample, 3*s.Rows)
+}
+
+// Sample reads some of the table's rows.
+func (t *Table) Sample(ctx context.Context, pg *pgxpool.Pool) (Sample, error) {
+	var columns []string
+	for _, f := range t.Fields() {
+		if f.Type.IsString() && !f.Type.Array && !slices.Contains(t.Key, f.Name) {
+			columns = append(columns, f.Name)
+		}
+	}
+	if len(columns) == 0 {
+		return Sample{Rows: amplestSample}, nil
+	}
+	rows, distinct, err := t.countDistinct(ctx, pg, columns)
+	if err != nil {
+		return Sample{}, fmt.Errorf("sample %s: %w", t, err)
+	}
+	sample := Sample{Rows: rows}
+	for i, column := range columns {
+		if rows >= smallestSample && distinct[i]*10 <= rows {
+			sample.Repetitive = append(sample.Repetitive, column)
+		}
+	}
+	return sample, nil
+}
+
+func (t *Table) countDistinct(ctx context.Context, pg *pgxpool.Pool, columns []string) (rows int64, distinct []int64, err error) {
+	oids := make([]uint32, len(t.Leaves))
+	for i, l := range t.Leaves {
+		oids[i] = l.OID
+	}
+	sql := db.RenderPG(sampleSQL, struct {
+		Schema, Name string
+		Columns      []string
+	}{t.Schema, t.Name, columns})
+	err = pgx.BeginFunc(ctx, pg, func(tx pgx.Tx) error {
+		var percent float32
+		if err := tx.QueryRow(ctx, sampleShareSQL, oids).Scan(&percent); err != nil {
+			return err
+		}
+		if _, err := tx.Exec(ctx, impatientSQL); err != nil {
+			return err
+		}
+		return tx.QueryRow(ctx, sql, pgx.QueryExecModeDescribeExec, percent).Scan(&rows, &distinct)
+	})
+	return rows, distinct, err
+}
+
+// MissingValue returns the value that rows older than the column read, in the
+// format that [convert.Formats] gives. It is nil for NULL.
+func (c Column) MissingValue(ctx context.Context, conn *pgconn.PgConn) ([]byte, error) {
+	if c.Missing == nil {
+		return nil, nil
+	}
+	formats := convert.Formats([]convert.Field{c.Field()})
+	result := conn.ExecParams(ctx, valueSQL, [][]byte{[]byte(*c.Missing)}, []uint32{c.PG.OID}, nil, formats).Read()
+	if result.Err != nil {
+		return nil, fmt.Errorf("read the default of column %s: %w", c.Name, result.Err)
+	}
+	return append([]byte{}, result.Rows[0][0]...), nil
+}

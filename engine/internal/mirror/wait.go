@@ -1,0 +1,113 @@
+package mirror
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/control"
+	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/sink"
+	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/source"
+	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/wal"
+	"github.com/citibike-tui/citibike-tui/engine/status"
+)
+
+var (
+	// ErrStopped says that waiting is of no use, since the route does not run.
+	ErrStopped = errors.New("the mirror is stopped, so changes wait in its slot. Run `citibike-tui route start mirror`")
+	// ErrTableStopped says that the other tables are delivered.
+	ErrTableStopped = errors.New("a table is not mirrored")
+)
+
+// failingLimit is how long a wait puts up with a failing route. A restart of a server takes less.
+const failingLimit = 2 * time.Minute
+
+// Wait returns when everything committed so far can be read in ClickHouse,
+// copies and changes of shape included: of the named tables, or else of all.
+// It fails when that cannot happen without a person.
+func (m *Mirror) Wait(ctx context.Context, tables ...string) error {
+	position, err := source.Signal(ctx, m.Servers.PG)
+	if err != nil {
+		return err
+	}
+	return m.awaitLedger(ctx, position, func(ledger sink.Ledger) (bool, error) {
+		var stopped error
+		for _, name := range slices.Sorted(maps.Keys(ledger.Reports)) {
+			switch report := ledger.Reports[name]; {
+			case len(tables) > 0 && !slices.Contains(tables, name):
+			case report.Stopped:
+				stopped = errors.Join(stopped, fmt.Errorf("%w: %s", ErrTableStopped, report.Error))
+			case report.Copying != "":
+				return false, nil
+			}
+		}
+		return true, stopped
+	})
+}
+
+// awaitLedger asks done about each ledger that has reached the position. It outlasts a server's restart.
+func (m *Mirror) awaitLedger(ctx context.Context, position wal.LSN, done func(sink.Ledger) (bool, error)) error {
+	var trouble error
+	healthy, checked := time.Now(), time.Now()
+	for pause := pollEvery / 4; ; pause = min(pause*5/4, 10*pollEvery) {
+		ledger, err := sink.ReadLedger(ctx, m.Servers)
+		if err == nil && ledger.Position >= position {
+			if finished, err := done(ledger); finished || err != nil {
+				return err
+			}
+		}
+		if time.Since(checked) > 10*pollEvery {
+			var hopeless bool
+			checked = time.Now()
+			if hopeless, trouble = m.trouble(ctx); trouble == nil {
+				healthy = checked
+			} else if hopeless || time.Since(healthy) > failingLimit {
+				return trouble
+			}
+		}
+		if err := sleep(ctx, pause); err != nil {
+			return errors.Join(err, trouble)
+		}
+	}
+}
+
+// trouble says why the mirror is not delivering now, if it is not.
+func (m *Mirror) trouble(ctx context.Context) (hopeless bool, _ error) {
+	route, err := control.New(m.Servers, slog.New(slog.DiscardHandler), m.Route()).State(ctx, status.RouteMirror)
+	if err != nil {
+		return false, err
+	}
+	if !route.Wanted {
+		return true, ErrStopped
+	}
+	f, err := readSettledFooting(ctx, m.Servers)
+	if err != nil {
+		return false, err
+	}
+	if f.gap() != "" {
+		if requests, err := resyncRequests(ctx, m.Servers); err == nil && len(requests) == 0 {
+			return true, demandResync(f.gap())
+		}
+	}
+	switch route.State {
+	case status.Failing:
+		return false, errors.New("the mirror is failing: " + route.Error)
+	case status.Stopped:
+		return false, ErrStopped
+	}
+	return false, nil
+}
+
+// readSettledFooting looks twice before it believes in a gap, since a mirror that is starting over can show one between two reads.
+func readSettledFooting(ctx context.Context, s *db.Servers) (footing, error) {
+	f, err := readFooting(ctx, s)
+	if err != nil || f.gap() == "" {
+		return f, err
+	}
+	return readFooting(ctx, s)
+}
