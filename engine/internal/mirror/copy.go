@@ -143,7 +143,9 @@ func (s *session) copyRows(ctx context.Context, snapshot *source.Snapshot, o *or
 		return err
 	}
 	if drift := source.Follow(o.copy.Source, seen); drift.Rebuild != "" || len(drift.Added) > 0 {
-		s.call(func(ctx context.Context) error { return s.discard(ctx, o.table, errors.New(seen.String()+" changed as its copy began")) })
+		s.call(func(ctx context.Context) error {
+			return s.discard(ctx, o.table, errors.New(seen.String()+" changed as its copy began"))
+		})
 		return nil
 	}
 	var clamped atomic.Int64

@@ -34,7 +34,7 @@ type Mirror struct {
 	Servers *db.Servers
 	// Tables are carried beside the built-in ones and those that [Mirror.Add] has stored.
 	Tables []source.Name
-	// Layouts are by bare table name.
+	// Layouts are by bare table name, in lower case.
 	Layouts map[string]sink.Layout
 	// Interval is the longest that a committed change waits for its batch.
 	Interval time.Duration

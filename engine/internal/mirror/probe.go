@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/convert"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/sink"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/source"
 	"github.com/citibike-tui/citibike-tui/engine/status"
@@ -51,8 +53,14 @@ func tableStates(ledger sink.Ledger) []status.MirrorTable {
 type Table struct {
 	// Table has the columns that ClickHouse has, which may trail the catalog's.
 	*source.Table
+	// Database holds the copy, under the table's bare name.
+	Database string
+	// Live is the ClickHouse condition that hides deleted rows, after FINAL.
+	Live string
 	// Sharded is true for a Distributed table.
 	Sharded bool
+	// Foreign is true when another product made the copy, with types of its own choice.
+	Foreign bool
 }
 
 // Copies lists the tables whose first copy is complete, by name.
@@ -61,7 +69,9 @@ func (m *Mirror) Copies(ctx context.Context) ([]Table, error) {
 	var tables []Table
 	for _, name := range slices.Sorted(maps.Keys(ledger.Copies)) {
 		c := ledger.Copies[name]
-		tables = append(tables, Table{c.Source, m.Servers.Cluster != "" && !c.Whole})
+		tables = append(tables, Table{
+			Table: c.Source, Database: db.Schema, Live: convert.DeletedColumn + " = 0", Sharded: m.Servers.Cluster != "" && !c.Whole,
+		})
 	}
 	return tables, err
 }

@@ -52,9 +52,10 @@ func (f footing) gap() string {
 	return ""
 }
 
-func demandResync(gap string) error {
-	return errors.New(gap + ", so ClickHouse may have missed changes. Run `citibike-tui resync` to copy every table afresh")
-}
+// ErrNeedsResync says that the slot cannot be trusted to hold every change.
+var ErrNeedsResync = errors.New("ClickHouse may have missed changes. Run `citibike-tui resync --all` to copy every table afresh")
+
+func demandResync(gap string) error { return fmt.Errorf("%s, so %w", gap, ErrNeedsResync) }
 
 // resume picks up where the ledger says, or starts over where it may.
 func (s *session) resume(ctx context.Context) error {

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,11 +19,14 @@ var (
 	endResyncSQL = db.PG("mirror/wanted.sql#end_resync")
 )
 
+// ErrNotMirrored is for a name that the mirror does not know.
+var ErrNotMirrored = errors.New("is not mirrored")
+
 // Resync asks for fresh copies of the named tables, or of all when none is
 // named. The request is stored, and does not wait. Where the slot is lost, any
 // request makes a new slot and copies every table.
 func (m *Mirror) Resync(ctx context.Context, names ...string) error {
-	wanted, err := ListWanted(ctx, m.Servers, m.Tables)
+	wanted, err := m.known(ctx)
 	if err != nil {
 		return err
 	}
@@ -43,6 +47,19 @@ func (m *Mirror) Resync(ctx context.Context, names ...string) error {
 	}
 	_, err = source.Signal(ctx, m.Servers.PG)
 	return err
+}
+
+// known includes the tables that only the leader's configuration names.
+func (m *Mirror) known(ctx context.Context) ([]Wanted, error) {
+	copies, err := m.Copies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.Clone(m.Tables)
+	for _, c := range copies {
+		names = append(names, source.Name{Schema: c.Schema, Table: c.Name})
+	}
+	return ListWanted(ctx, m.Servers, names)
 }
 
 // choose finds tables by bare or full name, as typed or in another case. No names means all.
@@ -75,7 +92,7 @@ func notMirrored(name string, wanted []Wanted) error {
 	for i, w := range wanted {
 		known[i] = w.Name
 	}
-	return fmt.Errorf("%s is not mirrored. Name one of %s, or add it to mirror.tables", name, strings.Join(known, ", "))
+	return fmt.Errorf("%s %w. Name one of %s, or add it to mirror.tables", name, ErrNotMirrored, strings.Join(known, ", "))
 }
 
 // resyncRequests maps a table to its open request.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
@@ -61,7 +62,7 @@ func (s *session) review(ctx context.Context) error {
 }
 
 func (s *session) reviewTable(ctx context.Context, v survey, w Wanted) (*order, error) {
-	t, layout := s.table(w.Name), s.Layouts[w.Name]
+	t, layout := s.table(w.Name), s.Layouts[strings.ToLower(w.Name)]
 	if t.live != nil && !v.inventory.Has(&t.live.Copy) {
 		s.abandon(t.live, "its table in ClickHouse is gone, or is another")
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/sink"
@@ -31,7 +33,16 @@ const failingLimit = 2 * time.Minute
 // copies and changes of shape included: of the named tables, or else of all.
 // It fails when that cannot happen without a person.
 func (m *Mirror) Wait(ctx context.Context, tables ...string) error {
-	position, err := source.Signal(ctx, m.Servers.PG)
+	var position wal.LSN
+	tables, err := backoff.Retry(ctx, func() (names []string, err error) {
+		if names, err = m.resolve(ctx, tables); err == nil {
+			position, err = source.Signal(ctx, m.Servers.PG)
+		}
+		if class := db.Classify(err); errors.Is(err, ErrNotMirrored) || class != db.Unreachable && class != db.Other {
+			err = backoff.Permanent(err)
+		}
+		return names, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(10*pollEvery)), backoff.WithMaxElapsedTime(failingLimit))
 	if err != nil {
 		return err
 	}
@@ -48,6 +59,22 @@ func (m *Mirror) Wait(ctx context.Context, tables ...string) error {
 		}
 		return true, stopped
 	})
+}
+
+// resolve gives the names under which the ledger reports the tables.
+func (m *Mirror) resolve(ctx context.Context, tables []string) (names []string, err error) {
+	if len(tables) == 0 {
+		return nil, nil
+	}
+	wanted, err := m.known(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := choose(wanted, tables)
+	for _, w := range chosen {
+		names = append(names, w.Name)
+	}
+	return names, err
 }
 
 // awaitLedger asks done about each ledger that has reached the position. It outlasts a server's restart.

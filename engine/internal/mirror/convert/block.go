@@ -2,11 +2,10 @@ package convert
 
 import "github.com/ClickHouse/ch-go/proto"
 
-// The columns that every mirrored table has beside its own.
+// The columns that say which version of a row is the live one.
 const (
-	VersionColumn  = "_peerdb_version"
-	DeletedColumn  = "_peerdb_is_deleted"
-	SyncedAtColumn = "_peerdb_synced_at"
+	VersionColumn = "_peerdb_version"
+	DeletedColumn = "_peerdb_is_deleted"
 )
 
 // Field is a column's name and type.

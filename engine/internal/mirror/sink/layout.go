@@ -14,9 +14,9 @@ import (
 
 // Layout is how the user wants one table stored. The zero value leaves every choice to the mirror.
 type Layout struct {
-	PartitionBy string            `toml:"partition_by" json:",omitempty"`
-	OrderBy     []string          `toml:"order_by" json:",omitempty"`
-	Codecs      map[string]string `toml:"codecs" json:",omitempty"`
+	PartitionBy string            `json:",omitempty"`
+	OrderBy     []string          `json:",omitempty"`
+	Codecs      map[string]string `json:",omitempty"`
 }
 
 // Settings are parsed, and not passed on as SQL, so that what they depend on is known.

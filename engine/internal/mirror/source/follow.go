@@ -86,11 +86,16 @@ func leafDrift(was, now *Table) string {
 	return ""
 }
 
+// Rewritten reports whether any rows are in another file than they were.
+func Rewritten(was, now *Table) bool {
+	before := leavesByOID(was)
+	return slices.ContainsFunc(now.Leaves, func(l Leaf) bool { return before[l.OID].File != l.File })
+}
+
 // rewriteDrift finds an ALTER that computed new values, such as a volatile
 // default or USING. TRUNCATE and VACUUM FULL change files too, but no column.
 func rewriteDrift(was, now *Table) string {
-	before := leavesByOID(was)
-	if !slices.ContainsFunc(now.Leaves, func(l Leaf) bool { return before[l.OID].File != l.File }) {
+	if !Rewritten(was, now) {
 		return ""
 	}
 	for i, c := range now.Columns {
