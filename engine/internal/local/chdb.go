@@ -46,6 +46,9 @@ func host(library, config string) error {
 	if err != nil {
 		return fmt.Errorf("load libchdb: %w. Delete that file and run `citibike-tui install`, or correct CHDB_LIB_PATH", err)
 	}
+	if err := surviveClients(library, handle); err != nil {
+		fmt.Fprintf(os.Stderr, "with this libchdb, a client's wrong password restarts the server: %v\n", err)
+	}
 	var (
 		setSignalHandlers func(enabled int32)
 		query             func(argc int32, argv []*byte) uintptr

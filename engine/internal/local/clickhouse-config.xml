@@ -15,6 +15,8 @@
     </logger>
     <max_server_memory_usage_to_ram_ratio>0.6</max_server_memory_usage_to_ram_ratio>
     <mark_cache_size>268435456</mark_cache_size>
+    <!-- clickhouse-local's own pool is so small that merges wait for each other. -->
+    <background_schedule_pool_size>32</background_schedule_pool_size>
     <max_table_size_to_drop>0</max_table_size_to_drop>
     <database_atomic_delay_before_drop_table_sec>5</database_atomic_delay_before_drop_table_sec>
     {{.Extra}}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
+	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/local"
 	"github.com/citibike-tui/citibike-tui/engine/internal/testbed"
 )
@@ -45,6 +46,19 @@ func TestClickHouseDefaultUserHasNoQuotaLeft(t *testing.T) {
 			t.Errorf("%s as the default user: got %v, want a spent quota", statement, err)
 		}
 	}
+}
+
+func TestClickHouseOutlivesAClientWithTheWrongPassword(t *testing.T) {
+	bed := testbed.Blank(t)
+	options := bed.CHOptions()
+	options.Auth.Password = "wrong"
+	conn, err := clickhouse.Open(options)
+	testbed.Must(t, err)
+	defer conn.Close()
+	for range 20 {
+		testbed.Must(t, testbed.Equal(db.Classify(conn.Ping(t.Context())), db.BadPassword))
+	}
+	testbed.Must(t, bed.CH.Ping(t.Context()))
 }
 
 func TestClusterListsBothShards(t *testing.T) {
