@@ -2,16 +2,26 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
+	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/feed"
 	"github.com/citibike-tui/citibike-tui/engine/status"
+)
+
+const (
+	citiBikeURL     = "https://gbfs.citibikenyc.com/gbfs/2.3/gbfs.json"
+	demoStatusEvery = 10 * time.Second
 )
 
 // FeedConfig is the [feed] section.
 type FeedConfig struct {
 	// Source is demo, citibike, the URL of a gbfs.json, or a recorded folder. Empty means the store's own.
-	Source        string   `toml:"source"`
+	Source string `toml:"source"`
+	// StatusEvery at its default means every 10 seconds for the demo.
 	StatusEvery   Duration `toml:"status_every"`
 	StationsEvery Duration `toml:"stations_every"`
 }
@@ -19,39 +29,46 @@ type FeedConfig struct {
 func defaultFeedConfig() FeedConfig {
 	return FeedConfig{StatusEvery: Duration(time.Minute), StationsEvery: Duration(time.Hour)}
 }
-func (c *FeedConfig) validate() error { return nil }
 
-// SyncConfig is the [sync] section.
-type SyncConfig struct {
-	Scheduler string `toml:"scheduler"`
+func (c *FeedConfig) validate() error {
+	return errors.Join(wholeSeconds("feed.status_every", c.StatusEvery), wholeSeconds("feed.stations_every", c.StationsEvery))
 }
 
-func defaultSyncConfig() SyncConfig { return SyncConfig{Scheduler: "engine"} }
-func (c *SyncConfig) validate() error {
-	return oneOf("sync.scheduler", &c.Scheduler, "engine", "pg_cron")
+func wholeSeconds(key string, d Duration) error {
+	if every := time.Duration(d); every < time.Second || every%time.Second != 0 {
+		return invalidf("%s is %s, and ClickHouse refreshes by whole seconds. Use a value such as \"1s\" or \"1m\"", key, d)
+	}
+	return nil
 }
 
-// RetentionConfig is the [retention] section.
-type RetentionConfig struct{}
+type feedState struct{ *feed.Feed }
 
-func defaultRetentionConfig() RetentionConfig { return RetentionConfig{} }
-func (c *RetentionConfig) validate() error    { return nil }
+func (e *Engine) feedRoute() control.Route {
+	c := e.config.Feed
+	options := feed.Options{StatusEvery: time.Duration(c.StatusEvery), StationsEvery: time.Duration(c.StationsEvery), Hurry: e.options.Replay}
+	switch {
+	case e.adopted():
+	case c.Source == feedCitiBike:
+		options.URL = citiBikeURL
+	case c.Source == feedDemo:
+		options.Demo = true
+		if c.StatusEvery == defaultFeedConfig().StatusEvery {
+			options.StatusEvery = demoStatusEvery
+		}
+	case isRecording(c.Source):
+		options.Folder = c.Source
+		options.Settle = func(ctx context.Context) error { _, err := e.syncNow(ctx); return err }
+	default:
+		options.URL = c.Source
+	}
+	e.feed.Feed = feed.New(e.db, options)
+	route := e.feed.Route()
+	if (options.Demo || options.Folder != "") && !db.IsLocal(e.db.CHAddress()) {
+		route.Unavailable = fmt.Sprintf("this feed is served on loopback, which ClickHouse at %s cannot reach. Use citibike or the URL of a gbfs.json", e.db.CHAddress())
+	}
+	return route
+}
 
-type feedState struct{}
-
-func (e *Engine) feedRoute() control.Route  { return unbuilt(status.RouteFeed) }
-func (e *Engine) syncRoute() control.Route  { return unbuilt(status.RouteSync) }
-func (e *Engine) tripsRoute() control.Route { return unbuilt(status.RouteTrips) }
-
-func (e *Engine) feedProbe() probe[status.Feed]   { return unbuiltProbe[status.Feed]() }
-func (e *Engine) marksProbe() probe[status.Marks] { return unbuiltProbe[status.Marks]() }
-func (e *Engine) churnProbe() probe[status.Churn] { return unbuiltProbe[status.Churn]() }
-func (e *Engine) tripsProbe() probe[status.Trips] { return unbuiltProbe[status.Trips]() }
-func (e *Engine) diskProbe() probe[status.Disk]   { return unbuiltProbe[status.Disk]() }
-
-// awaitRecording returns when the whole recording has been synced and turned into trips. It rides out
-// a server's restart.
-func (e *Engine) awaitRecording(context.Context) error { return errUnbuilt }
-
-// keepRetention runs for as long as this process leads.
-func (e *Engine) keepRetention(context.Context) {}
+func (e *Engine) feedProbe() probe[status.Feed] {
+	return probe[status.Feed]{sql: feed.ProbeSQL, read: func(ctx context.Context) (status.Feed, error) { return e.feed.Probe(ctx, e.ours()) }}
+}

@@ -57,3 +57,9 @@ CREATE TABLE ny_citibike_ctl.feed (
     rewriting boolean NOT NULL DEFAULT false
 );
 INSERT INTO ny_citibike_ctl.feed DEFAULT VALUES;
+
+-- A day of the tables' sizes, from which growth is measured. Losing them costs only that figure.
+CREATE UNLOGGED TABLE ny_citibike_ctl.disk_samples (
+    taken_at timestamptz PRIMARY KEY,
+    bytes    jsonb NOT NULL
+);

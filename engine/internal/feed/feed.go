@@ -35,6 +35,8 @@ type Options struct {
 
 	StatusEvery   time.Duration
 	StationsEvery time.Duration
+	// Hurry plays a recording as fast as ClickHouse takes it, and not one file at each refresh.
+	Hurry bool
 
 	// Settle returns when what has landed is in Postgres. A recording calls it before a file that
 	// may be out of order, so that the file's fate does not depend on timing.
@@ -47,7 +49,6 @@ type Feed struct {
 	options Options
 
 	files  atomic.Pointer[gbfs.Files] // nil until Work has found or served them
-	hurry  atomic.Bool
 	played atomic.Bool
 }
 
@@ -60,9 +61,6 @@ func New(servers *db.Servers, options Options) *Feed {
 func (f *Feed) Route() control.Route {
 	return control.Route{Name: status.RouteFeed, Work: f.Work, Switch: f, Standalone: f.options.URL != ""}
 }
-
-// Hurry plays a recording as fast as ClickHouse takes it, and not one file at each refresh.
-func (f *Feed) Hurry() { f.hurry.Store(true) }
 
 // Played reports whether a recording's last file has been pulled.
 func (f *Feed) Played() bool { return f.played.Load() }

@@ -89,9 +89,8 @@ type rig struct {
 
 func lead(t *testing.T, bed *testbed.Bed, options Options) *rig {
 	r := &rig{Bed: bed}
-	options.Settle = r.sync
+	options.Settle, options.Hurry = r.sync, true
 	r.feed = New(bed.Servers, options)
-	r.feed.Hurry()
 	r.control, r.quit = bed.Lead(t, r.feed.Route(), control.Route{
 		Name: status.RouteSync,
 		Work: func(ctx context.Context, run *control.Run) error { return factsync.Work(ctx, bed.Servers, run) },

@@ -78,7 +78,7 @@ func (p *player) step(ctx context.Context, vs views, served bool) (bool, error) 
 	} else if v.failed() && !fileAtFault(v.exception) && v.now.Sub(time.Unix(v.ended, 0)) < 2*time.Second {
 		return false, nil // ClickHouse is in trouble, so the same frame is tried again after a pause
 	}
-	if p.recording != nil && !p.feed.hurry.Load() {
+	if p.recording != nil && !p.feed.options.Hurry {
 		return false, nil
 	}
 	return true, command(ctx, p.feed.servers, refreshSQL, StatusView)

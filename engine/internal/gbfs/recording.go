@@ -30,7 +30,7 @@ type Recording struct {
 func OpenRecording(dir string) (*Recording, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, fmt.Errorf("feed: %w. Give citibike, demo, the URL of a gbfs.json or a folder of recorded files", err)
+		return nil, err
 	}
 	r := &Recording{dir: dir}
 	for _, entry := range entries {
@@ -46,7 +46,7 @@ func OpenRecording(dir string) (*Recording, error) {
 		}
 	}
 	if r.stations == "" || len(r.frames) == 0 {
-		return nil, fmt.Errorf("feed: %s is not a recording. It needs station_information.json and at least one station_status*.json, each plain or .gz", dir)
+		return nil, fmt.Errorf("%s is not a recording, which needs station_information.json and at least one station_status*.json, each plain or .gz", dir)
 	}
 	return r, nil
 }
