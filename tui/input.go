@@ -107,6 +107,9 @@ func (m *model) globalOffers() []ui.Offer {
 	for _, t := range tabs {
 		offers = append(offers, ui.Offer{Action: t.show, Run: func() tea.Cmd { return m.show(t.scope) }})
 	}
+	if m.walk != nil {
+		offers = append(offers, m.walk.Offers()...)
+	}
 	return offers
 }
 

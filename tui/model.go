@@ -13,6 +13,7 @@ import (
 	"github.com/citibike-tui/citibike-tui/tui/internal/logview"
 	"github.com/citibike-tui/citibike-tui/tui/internal/text"
 	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
+	"github.com/citibike-tui/citibike-tui/tui/internal/walk"
 )
 
 // tab is a screen's place in the header.
@@ -42,6 +43,7 @@ type model struct {
 	engine  backend
 	screens map[keymap.Scope]ui.Screen
 	splash  *splash
+	walk    *walk.Model
 	active  keymap.Scope
 	dialogs []ui.Dialog
 
@@ -123,6 +125,8 @@ func (m *model) broadcast(msg tea.Msg) tea.Cmd {
 	var cmds []tea.Cmd
 	if m.splash != nil {
 		cmds = append(cmds, m.splash.Update(msg))
+	} else {
+		cmds = append(cmds, m.walk.Update(msg))
 	}
 	for _, screen := range m.screens {
 		cmds = append(cmds, screen.Update(msg))

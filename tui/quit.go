@@ -45,7 +45,7 @@ func growth(slot status.Slot, all status.Slots) string {
 	const secondsPerDay = 24 * 60 * 60
 	story := fmt.Sprintf("The slot %s stays on your Postgres server with nothing to read it. It retains %s now, and will keep all WAL that the server writes, for any database.\n\n",
 		slot.Name, text.Bytes(slot.RetainedBytes))
-	rate := slot.BytesPerSecond
+	rate := max(all.WALBytesPerSecond, slot.BytesPerSecond)
 	if rate <= 0 {
 		story += "The server has written no WAL while this console watched. "
 	} else {

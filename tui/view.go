@@ -25,7 +25,11 @@ func (m *model) View() string {
 		return strings.Join(layout.Middle(m.size, "The terminal is too small.",
 			fmt.Sprintf("It is %dx%d and needs %dx%d.", m.size.W, m.size.H, smallest.W, smallest.H)), "\n")
 	}
-	below := append(m.guide(), text.Fit(" "+m.news(), m.size.W), m.hints())
+	var below []string
+	if m.walk != nil {
+		below = m.walk.View(m.size.W)
+	}
+	below = append(below, text.Fit(" "+m.news(), m.size.W), m.hints())
 	room := layout.Size{W: m.size.W, H: m.size.H - 1 - len(below)}
 	body := m.screen().View(room)
 	for _, d := range m.dialogs {

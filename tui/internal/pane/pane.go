@@ -106,8 +106,11 @@ func (m *Model) Observe(s status.Status) {
 }
 
 func (m *Model) warnings() []status.Warning {
-	return slices.DeleteFunc(slices.Clone(m.status.Warnings), func(w status.Warning) bool { return !slices.Contains(m.warns, w.Kind) })
+	return slices.DeleteFunc(slices.Clone(m.status.Warnings), func(w status.Warning) bool { return !m.Shows(w.Kind) })
 }
+
+// Shows reports whether a kind of warning belongs to the pane.
+func (m *Model) Shows(kind string) bool { return slices.Contains(m.warns, kind) }
 
 // Troubled reports whether the pane is stale or has a warning.
 func (m *Model) Troubled() bool { return m.probe(m.status).err != "" || len(m.warnings()) > 0 }

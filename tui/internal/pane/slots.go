@@ -61,7 +61,10 @@ func activity(s scene, slot status.Slot) string {
 	if slot.Active {
 		return s.Good("● active")
 	}
-	return s.Warn("■ inactive")
+	if slot.InactiveSince.IsZero() {
+		return s.Warn("■ inactive")
+	}
+	return s.Warn("■ inactive " + text.Span(s.At.Sub(slot.InactiveSince)))
 }
 
 func walStatus(s scene, slot status.Slot) string {

@@ -21,7 +21,7 @@ var tables = spec{
 	charted: "Commit to visible",
 	unit:    millis,
 	meaning: "The mirror copies each table once, then streams its changes. Commit to visible is how long the latest batch took from its " +
-		"commit in Postgres to being readable in ClickHouse. A table that meets a change it cannot follow stops alone, and the others go on.",
+		"commit in Postgres to being readable in ClickHouse. Row counts include superseded versions. A table that meets a change it cannot follow stops alone, and the others go on.",
 	remedy: func(k ui.Kit) string {
 		return "A stopped table gives its reason above. Mend the cause, then " + k.Keys.Press(keymap.Resync) +
 			": the table is copied afresh beside the old one, which answers queries until the two are swapped."
@@ -41,13 +41,19 @@ func drawTables(s scene) []string {
 	var problems []string
 	for _, t := range mirror.Tables {
 		name := text.Clean(strings.TrimPrefix(t.Name, ownSchema))
-		rows = append(rows, []string{name, tableState(s, t)})
+		rows = append(rows, []string{name, text.Count(t.Rows), tableState(s, t)})
+		if t.Clamped > 0 {
+			problems = append(problems, s.Mark(ui.Warning, name+": "+text.Plural(t.Clamped, "value")+" clamped"))
+		}
+		if t.Note != "" && s.full {
+			problems = append(problems, text.Wrap(name+": "+t.Note, s.width, s.Dim)...)
+		}
 		if t.Error != "" {
 			problems = append(problems, s.problem(name+": "+t.Error)...)
 		}
 	}
 	lag := s.Dim("commit to visible ") + s.Bold(text.Elapsed(text.Seconds(mirror.LagSeconds)))
-	lines = append(append(lines, text.Spread(lag, s.spark(s.width-28), s.width)), layout.Columns(rows, "ll", s.width)...)
+	lines = append(append(lines, text.Spread(lag, s.spark(s.width-28), s.width)), layout.Columns(rows, "lrl", s.width)...)
 	return append(lines, problems...)
 }
 
@@ -59,10 +65,10 @@ func tableState(s scene, t status.MirrorTable) string {
 	switch {
 	case t.Error != "":
 		return s.Mark(ui.Failure, state)
-	case state == "copying":
-		return s.Info(fmt.Sprintf("%s %.0f%% ", state, 100*t.Copied)) + chart.Gauge(s.Theme, s.Info, t.Copied, min(s.width-30, 20))
-	case state == "streaming":
+	case state == status.TableCopying:
+		return s.Info(fmt.Sprintf("%s %.0f%% ", state, 100*t.Copied)) + chart.Gauge(s.Theme, s.Info, t.Copied, min(s.width-42, 20))
+	case state == status.TableStreaming:
 		return s.Mark(ui.Fine, state)
 	}
-	return s.Mark(ui.Note, state)
+	return s.Warn("■ " + state)
 }

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -18,6 +17,9 @@ type Engine interface {
 	Start(ctx context.Context, routes ...string) error
 	Stop(ctx context.Context, routes ...string) error
 	RunNow(ctx context.Context, route string) error
+	MergeStations(ctx context.Context) error
+	Resync(ctx context.Context, tables ...string) error
+	Backfill(ctx context.Context, days int, progress func(status.Backfill)) (status.Backfill, error)
 }
 
 // switched is the outcome of starting or stopping a route.
@@ -67,8 +69,8 @@ func (m *Model) toggle(route status.Route) tea.Cmd {
 	})
 }
 
-// careOffers lists what can be done for the pipeline as a whole.
-func (m *Model) careOffers() []ui.Offer {
+// everyRouteOffers lists starting and stopping all the routes that can work here.
+func (m *Model) everyRouteOffers() []ui.Offer {
 	var available []string
 	for _, route := range m.status.Routes {
 		if route.Unavailable == "" {
@@ -76,12 +78,12 @@ func (m *Model) careOffers() []ui.Offer {
 		}
 	}
 	count := text.Plural(len(available), "route")
-	return slices.Concat([]ui.Offer{
+	return []ui.Offer{
 		{Action: keymap.StartAll, Disabled: m.blocked(), Run: func() tea.Cmd {
 			return ui.Attempt("Starting "+count+"…", "Started "+count+".", func() error { return m.engine.Start(m.ctx, available...) })
 		}},
 		{Action: keymap.StopAll, Disabled: m.blocked(), Run: func() tea.Cmd {
 			return ui.Attempt("Stopping "+count+"…", "Stopped "+count+". The mirror's slot stays and retains WAL.", func() error { return m.engine.Stop(m.ctx, available...) })
 		}},
-	})
+	}
 }

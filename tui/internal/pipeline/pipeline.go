@@ -20,6 +20,9 @@ import (
 // onRoutes is the focus when it is on the routes and not on a pane.
 const onRoutes = -1
 
+// leastPane is the height below which the grid shows fewer rows instead.
+const leastPane = 7
+
 // Model is the Pipeline screen.
 type Model struct {
 	ctx    context.Context
@@ -33,6 +36,11 @@ type Model struct {
 	focus      int
 	// columns is the width of the grid as last drawn, and firstRow its top row in view.
 	columns, firstRow int
+	// anchor is the pane that the grid keeps in view.
+	anchor int
+
+	// cancelBackfill is set while a backfill that was begun here runs.
+	cancelBackfill context.CancelFunc
 }
 
 // New returns the screen with the first route selected.
@@ -58,6 +66,12 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	case switched:
 		delete(m.routes.pending, msg.route)
 		return ui.Send(msg.outcome)
+	case backfilled:
+		m.cancelBackfill = nil
+		return ui.Send(msg.Changed)
+	case ui.Reveal:
+		m.routes.cursor.Select(paths[msg.Route].number - 1)
+		m.focus, m.anchor = onRoutes, max(slices.IndexFunc(m.panes, func(p *pane.Model) bool { return p.Shows(msg.Warning) }), 0)
 	}
 	return nil
 }
@@ -68,19 +82,24 @@ func (m *Model) Offers() []ui.Offer {
 		{Action: keymap.Open, Hint: "details", Disabled: m.routes.missing(), Open: m.detail},
 		{Action: keymap.NextPane, Hint: "pane", Run: m.cycle(1)},
 		{Action: keymap.PreviousPane, Run: m.cycle(-1)},
-	}, m.careOffers(), m.moves())
+	}, m.careOffers(), m.everyRouteOffers(), m.moves())
 }
 
 func (m *Model) cycle(by int) func() tea.Cmd {
 	stops := len(m.panes) + 1
-	return ui.Do(func() { m.focus = (m.focus+1+by+stops)%stops - 1 })
+	return ui.Do(func() { m.focusOn((m.focus+1+by+stops)%stops - 1) })
+}
+
+func (m *Model) focusOn(focus int) {
+	m.focus = min(max(focus, onRoutes), len(m.panes)-1)
+	m.anchor = max(m.focus, 0)
 }
 
 // moves walks the routes and the grid as one surface.
 func (m *Model) moves() []ui.Offer {
 	last := len(m.panes) - 1
 	to := func(a *keymap.Action, focus int) ui.Offer {
-		return ui.Offer{Action: a, Run: ui.Do(func() { m.focus = min(max(focus, onRoutes), last) })}
+		return ui.Offer{Action: a, Run: ui.Do(func() { m.focusOn(focus) })}
 	}
 	if m.focus != onRoutes {
 		return []ui.Offer{
@@ -114,18 +133,18 @@ func (m *Model) View(size layout.Size) []string {
 	} else {
 		lines = m.routes.view(top, m.focus == onRoutes)
 	}
+	lines = append(lines, m.work(size.W, min(size.H-len(lines)-leastPane, 7))...)
 	return append(lines, m.grid(layout.Size{W: size.W, H: size.H - len(lines)})...)
 }
 
 func (m *Model) grid(size layout.Size) []string {
-	const leastHeight = 7
 	m.columns = min(max(size.W/56, 2), 3)
 	if size.W < 76 {
 		m.columns = 1
 	}
 	rows := (len(m.panes) + m.columns - 1) / m.columns
-	shown := min(max(size.H/leastHeight, 1), rows)
-	focused := max(m.focus, 0) / m.columns
+	shown := min(max(size.H/leastPane, 1), rows)
+	focused := m.anchor / m.columns
 	m.firstRow = max(min(m.firstRow, focused, rows-shown), focused-shown+1)
 
 	var lines []string
@@ -150,7 +169,7 @@ func (m *Model) more(below []*pane.Model) string {
 	if len(below) == 0 {
 		return ""
 	}
-	label := "↓ " + text.Plural(len(below), "more pane")
+	label := text.Plural(len(below), "more pane") + " ↓"
 	if slices.ContainsFunc(below, (*pane.Model).Troubled) {
 		return m.kit.Mark(ui.Warning, label)
 	}

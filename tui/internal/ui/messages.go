@@ -46,6 +46,15 @@ type Changed struct{ Notice }
 // Copy asks for text to be put on the terminal's clipboard.
 type Copy struct{ What, Text string }
 
+// Reveal asks the Pipeline screen to select a route, and to scroll to the pane of a kind of warning.
+type Reveal struct{ Route, Warning string }
+
+// CounterExample asks the Query screen to run the preset that drags its rows, as it is or mended.
+type CounterExample struct{ Mended bool }
+
+// Answered says that a query has returned, and with which verdict.
+type Answered struct{ Verdict string }
+
 // Send returns a command that delivers msg.
 func Send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }
 
