@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pushdown"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -18,6 +19,9 @@ func (c *PushdownConfig) validate() error {
 	return oneOf("pushdown.via", &c.Via, "auto", "pg_clickhouse", "bridge")
 }
 
-type pushdownState struct{}
+type pushdownState struct{ link *pushdown.Link }
 
-func (e *Engine) pushdownRoute(context.Context) control.Route { return unbuilt(status.RoutePushdown) }
+func (e *Engine) pushdownRoute(context.Context) control.Route {
+	e.pushdown.link = &pushdown.Link{Servers: e.db, Copies: e.mirror.driver.Copies, Changed: e.mirror.changed}
+	return unbuilt(status.RoutePushdown)
+}
