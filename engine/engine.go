@@ -25,6 +25,7 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/local"
 	"github.com/citibike-tui/citibike-tui/engine/internal/schema"
+	"github.com/citibike-tui/citibike-tui/engine/internal/teardown"
 )
 
 // Role is what a process is to the deployment.
@@ -53,10 +54,15 @@ type Options struct {
 	Confirm func(question string) bool
 	// Replay plays a recorded feed as fast as the pipeline takes it.
 	Replay bool
+	// MustExist makes Open fail with [ErrNoStore] rather than make a new embedded store.
+	MustExist bool
 }
 
 // ErrNotRunning is wrapped by Open's error when there is nothing to attach to.
 var ErrNotRunning = local.ErrNotRunning
+
+// ErrNoStore is wrapped by Open's error under [Options.MustExist].
+var ErrNoStore = errors.New("there is no store")
 
 var errReadOnly = errors.New("this would change something, and --read-only is set. Run without it")
 
@@ -79,10 +85,11 @@ type Engine struct {
 	lead       sync.Once
 	closed     sync.Once
 
-	panes    panes
-	feed     feedState
-	mirror   mirrorState
-	pushdown pushdownState
+	panes     panes
+	sightings teardown.Memory
+	feed      feedState
+	mirror    mirrorState
+	pushdown  pushdownState
 }
 
 // Config returns the settings in force, with the data folder and the feed settled.

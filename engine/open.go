@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
@@ -34,6 +35,7 @@ func newEngine(config Config, options Options) (*Engine, error) {
 	if err := e.locate(); err != nil {
 		return nil, err
 	}
+	e.sightings.Path, e.sightings.ReadOnly = filepath.Join(e.config.DataDir, local.SightingsFile), config.ReadOnly
 	e.life, e.end = context.WithCancel(context.Background())
 	return e, nil
 }
@@ -59,7 +61,7 @@ func (e *Engine) open(ctx context.Context) error {
 			e.config.Mirror.Driver = "external"
 		}
 	}
-	routes := []control.Route{e.feedRoute(), e.syncRoute(), e.tripsRoute(), e.mirrorRoute(), e.pushdownRoute(ctx)}
+	routes := e.routes(ctx)
 	if e.ours() {
 		e.control = control.New(e.db, e.log, routes...)
 	} else {
@@ -70,6 +72,14 @@ func (e *Engine) open(ctx context.Context) error {
 		e.run(control.Names...)
 	}
 	return nil
+}
+
+func (e *Engine) routes(ctx context.Context) []control.Route {
+	feed, sync, trips, mirror, pushdown := e.feedRoute(), e.syncRoute(), e.tripsRoute(), e.mirrorRoute(), e.pushdownRoute(ctx)
+	if e.usesCron() && !e.adopted() && sync.Unavailable == "" && pushdown.Unavailable != "" {
+		sync.Unavailable = `its pg_cron job reads the foreign tables; set sync.scheduler = "engine", or mend route pushdown: ` + pushdown.Unavailable
+	}
+	return []control.Route{feed, sync, trips, mirror, pushdown}
 }
 
 func (e *Engine) ownsStore() bool { return e.store != nil && e.store.Owner() }
@@ -90,6 +100,9 @@ func (e *Engine) connect(ctx context.Context) (err error) {
 	c := e.config
 	at := db.Endpoints{Postgres: c.Postgres.URL, ClickHouse: c.ClickHouse.URL, ClickHouseHTTP: c.ClickHouse.HTTPURL, Cluster: c.ClickHouse.Cluster, ReadOnly: c.ReadOnly}
 	embedded := at.Postgres == "" || at.ClickHouse == ""
+	if e.options.MustExist && at.Postgres == "" && !local.HasData(c.DataDir) {
+		return fmt.Errorf("%w in %s", ErrNoStore, c.DataDir)
+	}
 	if e.tenure() == local.Serve || (e.tenure() == local.Borrow && embedded) {
 		if err := local.MakeFolder(c.DataDir); err != nil {
 			return err

@@ -27,6 +27,9 @@ func (e *Engine) set(ctx context.Context, names []string, wanted bool) error {
 	if err != nil {
 		return err
 	}
+	if wanted {
+		e.sightings.Forget()
+	}
 	if wanted && e.store != nil && e.store.Halted() {
 		if err := e.revive(ctx); err != nil {
 			return e.db.Explain(err)

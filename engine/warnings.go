@@ -55,6 +55,11 @@ func warnings(s status.Status, limits Thresholds) []status.Warning {
 			warn(status.WarnRoute, route.Name, "It is tried again by itself. `citibike-tui doctor` looks for the cause.", "route "+route.Name+" is failing: "+route.Error)
 		}
 	}
+	for _, table := range s.Mirror.Value.Tables {
+		if table.State == status.TableStopped {
+			warn(status.WarnRoute, status.RouteMirror, "The other tables go on meanwhile.", "table "+table.Name+" is not mirrored: "+table.Error)
+		}
+	}
 	if age := seconds(s.Feed.Value.AgeSeconds); age > limits.FeedAge {
 		warn(status.WarnFeedAge, "", "Start route feed if it is stopped. Otherwise the publisher has stalled, or the refresh's error says why.",
 			fmt.Sprintf("the newest snapshot is %s old", age))
@@ -79,7 +84,7 @@ func slotWarnings(s status.Status, limit Bytes) (found []status.Warning) {
 	const resync = "Run `citibike-tui resync --all`, or resync from the console."
 	needsResync := s.Mirror.Value.NeedsResync
 	for _, slot := range s.Slots.Value.Slots {
-		remedy := "Start its consumer, or drop it with `citibike-tui teardown --drop-slot NAME` if it has none."
+		remedy := "Start its consumer, or drop it with `citibike-tui teardown --yes --drop-slot NAME` if it has none."
 		switch {
 		case slot.WALStatus == "lost" && slot.Ours:
 			needsResync = cmp.Or(needsResync, "slot "+slot.Name+" is lost: Postgres has removed WAL that it needs")

@@ -31,6 +31,9 @@ SET wanted = $2, generation = generation + 1, by_hand = false
 WHERE name = $1
 RETURNING generation;
 
+-- name: wish_stopped
+UPDATE ny_citibike_ctl.routes SET wanted = false, generation = generation + 1, by_hand = false WHERE name = $1 AND wanted;
+
 -- name: applied
 UPDATE ny_citibike_ctl.routes SET applied = $2, epoch = $3 WHERE name = $1 AND applied <= $2;
 

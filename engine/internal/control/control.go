@@ -16,6 +16,7 @@ import (
 
 var (
 	wishSQL          = db.PG("control/routes.sql#wish")
+	wishStoppedSQL   = db.PG("control/routes.sql#wish_stopped")
 	appliedSQL       = db.PG("control/routes.sql#applied")
 	notifySQL        = db.PG("control/routes.sql#notify")
 	beginTeardownSQL = db.PG("control/routes.sql#begin_teardown")
@@ -87,6 +88,15 @@ func (c *Control) Set(ctx context.Context, name string, wanted bool) error {
 // StartWithinTeardown starts a route that a teardown step needs, without ending the teardown.
 func (c *Control) StartWithinTeardown(ctx context.Context, name string) error {
 	return c.set(ctx, name, true, false)
+}
+
+// WishStopped stores that a route is to be stopped, and does not wait for it.
+func (c *Control) WishStopped(ctx context.Context, name string) error {
+	if c.stateless {
+		return nil
+	}
+	_, err := c.servers.PG.Exec(ctx, wishStoppedSQL, name)
+	return err
 }
 
 // BeginTeardown stores that nothing is to be started or restarted until the user starts a route.

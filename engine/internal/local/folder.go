@@ -17,6 +17,8 @@ import (
 const (
 	loginsFile = "servers.json"
 	feedFile   = "feed"
+	// SightingsFile is where a teardown notes what it last saw.
+	SightingsFile = "last-seen.json"
 	// haltFile asks the owner to keep the servers stopped.
 	haltFile = "halted"
 

@@ -89,6 +89,9 @@ func (s *Store) awaitStopped(ctx context.Context) error {
 // Resume has the owner start the servers again after a halt. It does not wait for them.
 func (s *Store) Resume() error { return os.RemoveAll(filepath.Join(s.opts.Dir, haltFile)) }
 
+// HasData reports whether the servers have anything on disk.
+func (s *Store) HasData() bool { return HasData(s.opts.Dir) }
+
 // DataPaths lists what [Store.DeleteData] deletes.
 func (s *Store) DataPaths() []string {
 	return []string{postgresData(s.opts.Dir), clickHouseData(s.opts.Dir)}
@@ -118,7 +121,7 @@ func (s *Store) DeleteData(ctx context.Context) error {
 // Whatever else the user keeps there stays.
 func (s *Store) sweep() {
 	logs, _ := filepath.Glob(filepath.Join(s.opts.Dir, "log", "*.log"))
-	for _, name := range []string{"log", loginsFile, feedFile, haltFile, "postgres.alive", "clickhouse.alive", readyFlag, servingFlag, runningFlag, ownerLock, ""} {
+	for _, name := range []string{"log", loginsFile, feedFile, haltFile, SightingsFile, "postgres.alive", "clickhouse.alive", readyFlag, servingFlag, runningFlag, ownerLock, ""} {
 		logs = append(logs, filepath.Join(s.opts.Dir, name))
 	}
 	for _, path := range logs {

@@ -1,0 +1,5 @@
+-- name: clock
+SELECT now64(3)
+
+-- name: grant
+CHECK GRANT {{.}}

@@ -1,0 +1,2 @@
+-- name: drop_view
+DROP VIEW IF EXISTS {{ident "ny_citibike" .}}
