@@ -12,7 +12,10 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
-const pollEvery = 25 * time.Millisecond
+const (
+	pollEvery    = 25 * time.Millisecond
+	drainTimeout = 10 * time.Second
+)
 
 // Start starts the named routes, and returns when they run, fail, or ctx ends. It ends a teardown,
 // and builds again what that removed.
@@ -151,6 +154,23 @@ func (e *Engine) Wait(ctx context.Context) error {
 				return nil
 			}
 		}
+	}
+}
+
+// Drain prepares a clean end: this process stops feeding Postgres, and gives the mirror a few seconds
+// to deliver what is committed. Whatever is left waits in the slot for the next start.
+func (e *Engine) Drain() {
+	if !e.control.Leading() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(e.life, drainTimeout)
+	defer cancel()
+	err := e.control.Retire(ctx, status.RouteSync, status.RouteTrips)
+	if state, _ := e.control.State(ctx, status.RouteMirror); err == nil && state.State == status.Running && e.mirror.builtin != nil {
+		err = e.awaitMirror(ctx)
+	}
+	if err != nil {
+		e.log.Warn("stopping before the mirror has delivered everything; its slot keeps the rest", "error", err)
 	}
 }
 

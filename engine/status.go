@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/metrics"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -57,12 +59,13 @@ type panes struct {
 	trips  probe[status.Trips]
 	mirror probe[status.Mirror]
 	disk   probe[status.Disk]
+	loads  probe[[]status.Load]
 }
 
 func (p *panes) init(e *Engine) {
 	p.postgres.read, p.clickHouse.read, p.routes.read = e.db.PGVersion, e.db.CHVersion, e.control.Observe
 	p.feed, p.marks, p.churn, p.trips, p.disk = e.feedProbe(), e.marksProbe(), e.churnProbe(), e.tripsProbe(), e.diskProbe()
-	p.slots, p.mirror = e.slotsProbe(), e.mirrorProbe()
+	p.slots, p.mirror, p.loads = e.slotsProbe(), e.mirrorProbe(), e.loadsProbe()
 }
 
 // Status looks at everything once. It returns within a few seconds whatever the servers do: a pane
@@ -76,7 +79,7 @@ func (e *Engine) Status(ctx context.Context) status.Status {
 	var all sync.WaitGroup
 	for _, refresh := range []func(context.Context, *db.Servers){
 		p.postgres.refresh, p.clickHouse.refresh, p.routes.refresh,
-		p.feed.refresh, p.marks.refresh, p.slots.refresh, p.churn.refresh, p.trips.refresh, p.mirror.refresh, p.disk.refresh,
+		p.feed.refresh, p.marks.refresh, p.slots.refresh, p.churn.refresh, p.trips.refresh, p.mirror.refresh, p.disk.refresh, p.loads.refresh,
 	} {
 		all.Go(func() { refresh(ctx, e.db) })
 	}
@@ -96,11 +99,15 @@ func (e *Engine) Status(ctx context.Context) status.Status {
 		},
 		Routes: routeStatus(p.routes.last, halted),
 		Feed:   p.feed.last, Marks: p.marks.last, Slots: p.slots.last, Churn: p.churn.last,
-		Trips: p.trips.last, Mirror: p.mirror.last, Disk: p.disk.last,
+		Trips: p.trips.last, Mirror: p.mirror.last, Disk: p.disk.last, Loads: p.loads.last,
 	}
 	s.Warnings = warnings(s, e.config.Thresholds.orDefaults(e.config))
 	return s
 }
+
+// MetricsHandler serves every figure of [Engine.Status] to Prometheus at /metrics, and at /healthz
+// answers 503 while there is a warning.
+func (e *Engine) MetricsHandler() http.Handler { return metrics.Handler(e.life, e.Status) }
 
 func serverStatus(name string, embedded bool, address string, version status.Pane[string]) status.Server {
 	return status.Server{Name: name, Embedded: embedded, Address: address, Up: !version.Stale(), Version: version.Value, Error: version.Error}

@@ -25,22 +25,30 @@ type Thresholds struct {
 // noLimit switches a threshold off.
 const noLimit = Duration(1<<63 - 1)
 
-func (t Thresholds) orDefaults(c Config) Thresholds {
+// limits are the thresholds in force.
+type limits struct {
+	Thresholds
+	// idleWAL is RetainedWAL for a slot that nothing reads. A healthy slot keeps a burst's WAL for a
+	// while, so only this one can be low in the demo.
+	idleWAL Bytes
+}
+
+func (t Thresholds) orDefaults(c Config) limits {
 	slow := max(Duration(10*time.Minute), 3*c.Feed.StatusEvery)
-	usual := Thresholds{FeedAge: slow, Backlog: slow, RetainedWAL: 2 << 30, Churn: 0.5}
+	usual := limits{Thresholds{FeedAge: slow, Backlog: slow, RetainedWAL: 2 << 30, Churn: 0.5}, 2 << 30}
 	if c.Feed.Source == feedDemo {
-		usual.FeedAge, usual.Backlog, usual.RetainedWAL = Duration(30*time.Second), Duration(time.Minute), 64<<20
+		usual.FeedAge, usual.Backlog, usual.idleWAL = Duration(30*time.Second), Duration(time.Minute), 64<<20
 	} else if isRecording(c.Feed.Source) {
 		usual.FeedAge, usual.Backlog = noLimit, noLimit // its clock is that of the day it was recorded
 	}
-	return Thresholds{
+	return limits{Thresholds{
 		FeedAge: cmp.Or(t.FeedAge, usual.FeedAge), Backlog: cmp.Or(t.Backlog, usual.Backlog),
 		RetainedWAL: cmp.Or(t.RetainedWAL, usual.RetainedWAL), Churn: cmp.Or(t.Churn, usual.Churn),
-	}
+	}, cmp.Or(t.RetainedWAL, usual.idleWAL)}
 }
 
 // warnings is the one judgement behind the panes' warnings, the health endpoint and `status --check`.
-func warnings(s status.Status, limits Thresholds) []status.Warning {
+func warnings(s status.Status, limits limits) []status.Warning {
 	found := []status.Warning{}
 	warn := func(kind, subject, remedy, message string) {
 		found = append(found, status.Warning{Kind: kind, Subject: subject, Message: message, Remedy: remedy})
@@ -72,7 +80,7 @@ func warnings(s status.Status, limits Thresholds) []status.Warning {
 			warn(status.WarnBacklog, hop.route, "Start route "+hop.route+" if it is stopped; it closes the gap by itself.", fmt.Sprintf("the %s is %s behind", hop.route, behind))
 		}
 	}
-	found = append(found, slotWarnings(s, limits.RetainedWAL)...)
+	found = append(found, slotWarnings(s, limits)...)
 	if churn := s.Churn.Value; churn.Stations > 0 && float64(churn.LastHour)/float64(churn.Stations) > limits.Churn {
 		warn(status.WarnChurn, "", "Have whatever writes to stations skip rows that have not changed, then merge the old versions away.",
 			fmt.Sprintf("%s rewrites of %s stations in the last hour", humanize.Comma(churn.LastHour), humanize.Comma(churn.Stations)))
@@ -80,7 +88,7 @@ func warnings(s status.Status, limits Thresholds) []status.Warning {
 	return found
 }
 
-func slotWarnings(s status.Status, limit Bytes) (found []status.Warning) {
+func slotWarnings(s status.Status, limits limits) (found []status.Warning) {
 	const resync = "Run `citibike-tui resync --all`, or resync from the console."
 	needsResync := s.Mirror.Value.NeedsResync
 	for _, slot := range s.Slots.Value.Slots {
@@ -89,12 +97,12 @@ func slotWarnings(s status.Status, limit Bytes) (found []status.Warning) {
 		case slot.WALStatus == "lost" && slot.Ours:
 			needsResync = cmp.Or(needsResync, "slot "+slot.Name+" is lost: Postgres has removed WAL that it needs")
 		case slot.WALStatus == "lost":
-		case slot.RetainedBytes > int64(limit):
+		case slot.RetainedBytes > int64(limits.RetainedWAL), !slot.Active && slot.RetainedBytes > int64(limits.idleWAL):
 			if slot.Ours {
 				remedy = "Start route mirror to drain it, or tear the mirror down to drop it."
 			}
 			found = append(found, status.Warning{Kind: status.WarnRetainedWAL, Subject: slot.Name, Remedy: remedy,
-				Message: fmt.Sprintf("slot %s retains %s of WAL", slot.Name, Bytes(slot.RetainedBytes))})
+				Message: fmt.Sprintf("slot %s retains %s of WAL", slot.Name, humanize.Bytes(uint64(slot.RetainedBytes)))})
 		}
 	}
 	if needsResync != "" {

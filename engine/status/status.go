@@ -21,6 +21,7 @@ type Status struct {
 	Trips  Pane[Trips]  `json:"trips"`
 	Mirror Pane[Mirror] `json:"mirror"`
 	Disk   Pane[Disk]   `json:"disk"`
+	Loads  Pane[[]Load] `json:"loads"`
 }
 
 // Store says which deployment this is and what this process may do to it.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -37,6 +38,7 @@ type Control struct {
 
 	wakes   map[string]chan struct{}
 	enabled sync.Map // of route names that this process may run
+	retired sync.Map // of route names that it has given up
 	nudge   chan struct{}
 	leading atomic.Bool
 }
@@ -67,6 +69,23 @@ func (c *Control) Enable(names ...string) {
 		c.enabled.Store(name, true)
 	}
 	signal(c.nudge)
+}
+
+// Retire ends the Work of the named routes in this process, and returns when it has ended. What they
+// are wanted to do is not changed.
+func (c *Control) Retire(ctx context.Context, names ...string) error {
+	for _, name := range names {
+		c.retired.Store(name, true)
+	}
+	signal(c.nudge)
+	for c.Leading() {
+		rows, err := c.read(ctx)
+		if err != nil || !slices.ContainsFunc(names, func(name string) bool { return rows[name].locked }) {
+			return err
+		}
+		time.Sleep(awaitEvery)
+	}
+	return nil
 }
 
 // Route returns the route of that name.

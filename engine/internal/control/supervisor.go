@@ -90,6 +90,10 @@ func (s *supervisor) step(ctx context.Context) {
 }
 
 func (s *supervisor) reconcile(ctx context.Context) error {
+	if _, retired := s.control.retired.Load(s.route.Name); retired {
+		s.halt(ctx)
+		return nil
+	}
 	w := s.wish
 	// During a teardown only an explicit request starts anything.
 	held := w.tearingDown && !w.pending()

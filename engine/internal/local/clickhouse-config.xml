@@ -17,6 +17,7 @@
     <mark_cache_size>268435456</mark_cache_size>
     <!-- clickhouse-local's own pool is so small that merges wait for each other. -->
     <background_schedule_pool_size>32</background_schedule_pool_size>
+    <shutdown_wait_unfinished>1</shutdown_wait_unfinished>
     <max_table_size_to_drop>0</max_table_size_to_drop>
     <database_atomic_delay_before_drop_table_sec>5</database_atomic_delay_before_drop_table_sec>
     {{.Extra}}

@@ -85,13 +85,14 @@ func (p *Pipeline) deliveryLine(view slotView) line {
 	}
 }
 
-func (p *Pipeline) mirrorLine(view slotView) line {
+func (p *Pipeline) mirrorLine() line {
 	return line{
 		Step: status.Step{
 			ID: "mirror", Stage: stageMirror, Title: "The mirror is deleted", Confirm: "delete mirror",
 			Executes: append(p.stopping(status.RouteMirror), p.Mirror.Deletion()...),
 		},
 		probe: func(ctx context.Context) (sighting, error) {
+			view := p.slots(ctx)
 			switch remains, err := p.Mirror.Remains(ctx); {
 			case err != nil:
 				return sighting{}, err

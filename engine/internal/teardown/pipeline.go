@@ -62,7 +62,7 @@ func (p *Pipeline) lines(slots slotView) []line {
 		p.viewLine(feed.StatusView),
 		p.viewLine(feed.StationsView),
 		p.deliveryLine(slots),
-		p.mirrorLine(slots),
+		p.mirrorLine(),
 		p.slotLine(slots),
 		p.servicesLine(),
 	}
