@@ -35,11 +35,12 @@ WITH
             multiIf(
                 length(body) > {{.MaxBytes}}, 'the file is longer than {{.MaxBytes}} bytes',
                 notEmpty(usable), '',
-                JSONLength(body, 'data', 'stations') > 0, 'no station in the file has a station_id',
                 empty(body), 'the answer is empty',
                 match(body, '^\\s*<'), 'the answer is an HTML or XML page, not JSON',
-                NOT isValidJSON(body), 'the answer is cut off, or is not JSON in UTF-8',
-                'the file has no stations under data.stations') AS fault
+                JSONLength(body, 'data', 'stations') > 0, 'no station in the file has a station_id',
+                isValidJSON(body), 'the file has no stations under data.stations',
+                match(body, '^\\s*\\{') AND countSubstrings(body, '{') > countSubstrings(body, '}'), 'the answer is cut off',
+                'the answer is not strict JSON in UTF-8: look for NaN, a comment, a trailing comma or text around it') AS fault
         FROM sifted
     )
 

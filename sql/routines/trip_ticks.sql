@@ -3,7 +3,7 @@
 -- sim_tick turns the next batch of station_status into trips, and moves the mark in the same
 -- transaction. made is NULL when the lock is taken; more says that a backlog remains.
 CREATE OR REPLACE FUNCTION ny_citibike_ctl.sim_tick(OUT made bigint, OUT more boolean)
-LANGUAGE plpgsql SET jit = off AS $$
+LANGUAGE plpgsql SET jit = off SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     p constant ny_citibike.sim_params := ny_citibike_ctl.sim_params();
     after   bigint;
@@ -28,12 +28,12 @@ BEGIN
         SELECT cur.station_key, cur.polled_at, extract(epoch FROM cur.polled_at - prev.polled_at)::double precision AS gap,
                prev.num_bikes_available::bigint - cur.num_bikes_available AS fall
         FROM ny_citibike.station_status cur, LATERAL (
-            SELECT polled_at, num_bikes_available FROM ny_citibike.station_status
-            WHERE station_key = cur.station_key AND polled_at < cur.polled_at
-            -- Naming both columns rules out a walk down the index on polled_at alone.
-              AND (station_key, polled_at) < (cur.station_key, cur.polled_at)
-            ORDER BY polled_at DESC LIMIT 1) AS prev
-        WHERE cur.status_id > after AND cur.status_id <= through AND prev.num_bikes_available > cur.num_bikes_available
+            -- Only the unique index has this order, so no statistics can favour a walk down the one on polled_at.
+            SELECT station_key, polled_at, num_bikes_available FROM ny_citibike.station_status
+            WHERE (station_key, polled_at) < (cur.station_key, cur.polled_at)
+            ORDER BY station_key DESC, polled_at DESC LIMIT 1) AS prev
+        WHERE cur.status_id > after AND cur.status_id <= through
+          AND prev.station_key = cur.station_key AND prev.num_bikes_available > cur.num_bikes_available
     ), departures AS (
         SELECT station_key, draw, polled_at - make_interval(secs => floor(gap * ny_citibike_ctl.sim_unit(draw, 4))) AS started_at
         FROM falls

@@ -65,7 +65,7 @@ func (p *player) step(ctx context.Context, vs views, served bool) (bool, error) 
 		return true, p.feed.RunNow(ctx)
 	}
 	if p.ended {
-		p.feed.played.Store(p.recording != nil && !vs.stations().refreshing())
+		p.feed.played.Store(p.recording != nil && (vs.stations().waiting() || vs.stations().stopped()))
 		return false, nil
 	}
 	if served && v.ended != 0 && (v.exception == "" || fileAtFault(v.exception)) {

@@ -107,6 +107,7 @@ func TestBadAnswerIsAFailedRefreshWithItsCauseAndLosesNothing(t *testing.T) {
 		"has a station_id":      answer(http.StatusOK, file(t0+60, `{"id":"b"}`)),
 		"HTML":                  answer(http.StatusOK, "\n<!doctype html><p>Back soon"),
 		"cut off":               answer(http.StatusOK, whole[:len(whole)-3]),
+		"look for NaN":          answer(http.StatusOK, file(t0+60, `{"station_id":"b","lat":NaN}`)),
 		"is empty":              answer(http.StatusOK, ""),
 		"429 Too Many Requests": answer(http.StatusTooManyRequests, whole),
 		"503 Service":           answer(http.StatusServiceUnavailable, whole),

@@ -104,14 +104,21 @@ func TestScheduledRefreshWakesTheSync(t *testing.T) {
 	}
 }
 
-func TestUnreachableFeedFailsWithARemedyAndRecovers(t *testing.T) {
+func TestUnreachableFeedFailsWithARemedyAndMovedFilesAreFollowed(t *testing.T) {
 	p := publish(t)
 	index := p.handlers["/gbfs.json"]
 	p.handle("/gbfs.json", answer(http.StatusBadGateway, ""))
-	r := lead(t, testbed.Fresh(t), p.options())
+	options := p.options()
+	options.StatusEvery = time.Second
+	r := lead(t, testbed.Fresh(t), options)
 	r.awaitState(t, status.Failing, "502 Bad Gateway. Check the address")
 	p.handle("/gbfs.json", index)
 	r.awaitState(t, status.Running, "")
+
+	p.serve("/moved", file(t0+60, `{"station_id":"b"}`))
+	p.serve("/gbfs.json", `{"data":{"feeds":[{"name":"station_information","url":"/stations"},{"name":"station_status","url":"/moved"}]}}`)
+	p.handle("/status", answer(http.StatusNotFound, ""))
+	r.await(t, `SELECT station_id FROM `+facts+` WHERE station_id = 'b'`, `(b)`)
 }
 
 func TestFeedIsPulledOnceOnACluster(t *testing.T) {

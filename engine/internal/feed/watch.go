@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
+	"github.com/citibike-tui/citibike-tui/engine/internal/gbfs"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -13,7 +14,7 @@ const (
 	soon      = 20 * time.Millisecond
 	lookEvery = time.Second
 	// lookTimeout outlasts a refresh, and ends a look at a server that has stalled.
-	lookTimeout = time.Minute
+	lookTimeout = 2 * time.Minute
 )
 
 // watcher turns finished refreshes into ticks, and wakes the sync. ClickHouse sends no word of a
@@ -22,10 +23,13 @@ type watcher struct {
 	feed *Feed
 	run  *control.Run
 	last views
+	// pointed is when the views' addresses were last looked up.
+	pointed time.Time
 }
 
 // watch runs until ctx ends or a server fails. The player is nil for a live feed.
 func (w *watcher) watch(ctx context.Context, p *player) error {
+	w.pointed = time.Now()
 	w.run.Ready()
 	for {
 		pause, err := w.look(ctx, p)
@@ -52,6 +56,11 @@ func (w *watcher) look(ctx context.Context, p *player) (time.Duration, error) {
 	if err := w.retryStations(ctx, vs.stations()); err != nil {
 		return 0, err
 	}
+	if p == nil && (vs.status().failed() || vs.stations().failed()) {
+		if err := w.rediscover(ctx); err != nil {
+			return 0, err
+		}
+	}
 	refreshing := vs.status().refreshing()
 	if p != nil && !refreshing {
 		if refreshing, err = p.step(ctx, vs, served); err != nil {
@@ -63,7 +72,7 @@ func (w *watcher) look(ctx context.Context, p *player) (time.Duration, error) {
 		awaitRefresh(ctx, w.feed.servers, StatusView)
 		return time.Millisecond, nil
 	}
-	if p != nil && p.owed {
+	if p != nil && p.owed && time.Since(w.pointed) < 5*time.Second {
 		return 5 * soon, nil // the views are being started, and the player is waiting for them
 	}
 	return pause(vs), nil
@@ -95,6 +104,19 @@ func (w *watcher) retryStations(ctx context.Context, v view) error {
 		return nil
 	}
 	return command(ctx, w.feed.servers, refreshSQL, StationsView)
+}
+
+// rediscover follows a publisher that has moved its files, by reading its gbfs.json again.
+func (w *watcher) rediscover(ctx context.Context) error {
+	if time.Since(w.pointed) < w.feed.options.StatusEvery {
+		return nil
+	}
+	w.pointed = time.Now()
+	files, err := gbfs.Discover(ctx, w.feed.options.URL)
+	if known := w.feed.files.Load(); err != nil || (known != nil && *known == files) {
+		return nil // the failed refresh is what the user is shown
+	}
+	return w.feed.point(ctx, files)
 }
 
 func pause(vs views) time.Duration {
