@@ -160,7 +160,13 @@ func (s *Store) own(ctx context.Context, ports Ports) (l logins, err error) {
 	s.opts.Log.Debug("starting the embedded servers", "dir", dir)
 	group, ctx := errgroup.WithContext(ctx)
 	for _, server := range s.servers {
-		group.Go(func() error { return server.Start(ctx) })
+		group.Go(func() error {
+			// A server that is killed while it starts gets a second try, as it would a moment later.
+			if server.Start(ctx) == nil {
+				return nil
+			}
+			return server.Start(ctx)
+		})
 	}
 	return l, group.Wait()
 }

@@ -19,7 +19,7 @@ const prefix = "citibike_"
 // Of the text fields, those that tell list items apart become labels, and those that hold a state
 // become a series of their own with the value 1. Other text is no figure.
 var (
-	labelFields = []string{"name", "engine"}
+	labelFields = []string{"name", "engine", "table"}
 	stateFields = []string{"state", "wal_status"}
 	wordStart   = regexp.MustCompile(`([a-z])([A-Z])`)
 )

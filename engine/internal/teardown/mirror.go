@@ -112,7 +112,7 @@ func (p *Pipeline) mirrorLine() line {
 			if err := p.Control.Set(ctx, status.RouteMirror, false); err != nil {
 				p.Log.Warn("the mirror did not stop before its deletion", "error", err)
 			}
-			return p.Mirror.Delete(ctx)
+			return errors.Join(p.pin(ctx, status.RouteMirror), p.Mirror.Delete(ctx))
 		},
 		expendable: true,
 	}
@@ -138,7 +138,7 @@ func (p *Pipeline) slotLine(view slotView) line {
 			}
 		},
 		run: func(ctx context.Context) error {
-			if err := errors.Join(p.pinSchedulers(ctx), p.pin(ctx, status.RouteMirror)); err != nil {
+			if err := errors.Join(p.pinSchedulers(ctx), p.pin(ctx, status.RouteMirror, status.RoutePushdown)); err != nil {
 				return err
 			}
 			// Only the slot that the user was shown is dropped.

@@ -99,6 +99,10 @@ func (p *Pipeline) viewLine(view string) line {
 			}
 		},
 		run: func(ctx context.Context) error {
+			// A leader would keep trying a ClickHouse that does not answer.
+			if err := p.Servers.CH.Ping(ctx); err != nil {
+				return err
+			}
 			if err := p.Control.Set(ctx, status.RouteFeed, false); err != nil {
 				return err
 			}

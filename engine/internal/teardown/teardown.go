@@ -129,6 +129,9 @@ func (p *Pipeline) run(ctx context.Context, l line) error {
 	if err == nil && !l.momentary {
 		err = p.awaitTick(ctx, l)
 	}
+	if l.expendable && db.Classify(err) == db.Unreachable {
+		err = fmt.Errorf("%w. If that server has gone for good, skip this step (--skip-delivery)", err)
+	}
 	if err != nil {
 		return fmt.Errorf("teardown step %q: %w", l.Title, err)
 	}
