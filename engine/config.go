@@ -72,7 +72,7 @@ func DefaultConfig() Config {
 func (c *Config) validate() error {
 	c.Postgres.URL, c.ClickHouse.URL = strings.TrimSpace(c.Postgres.URL), strings.TrimSpace(c.ClickHouse.URL)
 	errs := []error{
-		c.Feed.validate(), c.Sync.validate(), c.Mirror.validate(), c.Pushdown.validate(), c.Retention.validate(),
+		c.Feed.validate(), c.Sync.validate(), c.Mirror.validate(), c.Pushdown.validate(), c.Retention.validate(), c.Thresholds.validate(),
 		oneOf("log.format", &c.Log.Format, "text", "json"),
 		oneOf("log.level", &c.Log.Level, "debug", "info", "warn", "error"),
 		validPort("postgres.port", c.Postgres.Port),

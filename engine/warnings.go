@@ -22,6 +22,13 @@ type Thresholds struct {
 	Churn float64 `toml:"churn"`
 }
 
+func (t Thresholds) validate() error {
+	if !(t.Churn >= 0) {
+		return invalidf("thresholds.churn is %v. Give the rewrites per station and hour that are too many, such as 0.5", t.Churn)
+	}
+	return nil
+}
+
 // noLimit switches a threshold off.
 const noLimit = Duration(1<<63 - 1)
 
