@@ -1,0 +1,148 @@
+package records
+
+import (
+	"bytes"
+	"encoding/csv"
+	"slices"
+	"strings"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/load/spelling"
+)
+
+const (
+	separators = ",;\t|"
+	sampleRows = 100
+	maxTitles  = 20
+)
+
+// shape is one way to read a file.
+type shape struct {
+	separator rune
+	// offset and line are where the header begins.
+	offset, line int64
+	header       []string
+	// fits counts the sampled rows that have the header's width.
+	fits int
+	// titles counts the rows with text above the header.
+	titles int
+}
+
+type sampled struct {
+	cells        []string
+	filled       int
+	offset, line int64
+	afterBlank   bool
+}
+
+// sniff picks the separator under which most rows fit a header. isHeader may be nil.
+func (t *Text) sniff(isHeader func([]string) bool) shape {
+	candidates := separators
+	// Excel reads and writes a first line that names the separator.
+	if rest, named := bytes.CutPrefix(bytes.TrimPrefix(t.head, []byte(`"`)), []byte("sep=")); named && len(rest) > 0 && strings.IndexByte(separators, rest[0]) >= 0 {
+		candidates = string(rest[:1])
+	}
+	var best shape
+	for i, separator := range candidates {
+		rows := t.sample(separator)
+		if len(candidates) == 1 && len(rows) > 0 {
+			rows = rows[1:]
+		}
+		s := shapeOf(rows, isHeader)
+		s.separator = separator
+		if i == 0 || s.fits > best.fits || s.fits > 0 && s.fits == best.fits && len(s.header) > len(best.header) {
+			best = s
+		}
+	}
+	return best
+}
+
+// sample returns the first rows that are not blank. A row that is not CSV counts as one cell.
+func (t *Text) sample(separator rune) (rows []sampled) {
+	r := csv.NewReader(bytes.NewReader(t.head))
+	r.Comma, r.FieldsPerRecord = separator, -1
+	for blank := false; len(rows) < sampleRows && r.InputOffset() < int64(len(t.head)); {
+		offset := r.InputOffset()
+		cells, err := r.Read()
+		raw := t.head[offset:r.InputOffset()]
+		if cut := !t.whole && r.InputOffset() == int64(len(t.head)); cut && len(rows) > 0 {
+			break
+		}
+		if err != nil {
+			cells = []string{string(raw)}
+		}
+		row := sampled{cells: cells, filled: filled(cells), offset: offset, afterBlank: blank || raw[0] == '\n' || raw[0] == '\r'}
+		if blank = row.filled == 0; !blank {
+			row.line = int64(bytes.Count(t.head[:offset], []byte("\n"))) + 1
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func shapeOf(rows []sampled, isHeader func([]string) bool) shape {
+	if len(rows) == 0 {
+		return shape{line: 1}
+	}
+	at, known := -1, 0
+	if isHeader != nil {
+		at = slices.IndexFunc(rows, func(r sampled) bool { return isHeader(r.cells) })
+	}
+	if at >= 0 {
+		known = sampleRows
+	} else {
+		at = headerAmong(rows)
+	}
+	s := shape{offset: rows[at].offset, line: rows[at].line, header: rows[at].cells, titles: at, fits: known}
+	for _, row := range rows[at:] {
+		if len(s.header) > 1 && len(row.cells) == len(s.header) {
+			s.fits++
+		}
+	}
+	return s
+}
+
+// headerAmong passes over titles: rows that fill at most half of the header's cells, or fewer than
+// all and stand apart. In doubt it takes the first row, so that a misfit is reported as one.
+func headerAmong(rows []sampled) int {
+	width := 0
+	counts := map[int]int{}
+	for _, row := range rows {
+		n := len(row.cells)
+		if counts[n]++; counts[n] >= counts[width] {
+			width = n
+		}
+	}
+	widest := rows[0].filled
+	for i := 1; i < min(len(rows), maxTitles+1); i++ {
+		row := rows[i]
+		dwarfs := row.filled >= 2*widest || row.filled > widest && row.afterBlank
+		if len(row.cells) == width && dwarfs && !slices.ContainsFunc(row.cells, isValue) {
+			return i
+		}
+		if len(row.cells) == width && 2*row.filled > width && slices.ContainsFunc(row.cells, isValue) {
+			break
+		}
+		widest = max(widest, row.filled)
+	}
+	return 0
+}
+
+// isValue reports whether a cell holds a number or a date, as a header's seldom does.
+func isValue(cell string) bool {
+	cell = strings.TrimSpace(cell)
+	_, point := spelling.ParseNumber(cell, spelling.Point)
+	_, comma := spelling.ParseNumber(cell, spelling.Comma)
+	_, date := spelling.ParseTime(cell)
+	return point || comma || date
+}
+
+func filled(cells []string) (n int) {
+	for _, cell := range cells {
+		if hasText(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+func hasText(cell string) bool { return strings.TrimSpace(cell) != "" }
