@@ -1,3 +1,6 @@
+-- name: database
+CREATE DATABASE IF NOT EXISTS ny_citibike
+
 -- name: create
 CREATE TABLE {{ident .Database .Name}} (
 {{- range .Columns}}

@@ -58,6 +58,7 @@ SELECT w.position, json_build_object(
                 WHERE t.position = w.position AND m.attname = a.attname AND m.atthasmissing LIMIT 1),
             'PG', json_build_object(
                 'OID', s.base::bigint, 'Modifier', s.modifier, 'NotNull', a.attnotnull,
+                'InKey', a.attnum = ANY ((k.indkey::int2[])[0:k.indnkeyatts - 1]),
                 'Dimensions', CASE WHEN s.arrays > 0 THEN greatest(s.arrays, s.declared) END,
                 'ElementOID', e.oid::bigint, 'ElementName', e.typname, 'ElementIsEnum', e.typtype = 'e')
         ) ORDER BY a.attnum)

@@ -34,20 +34,28 @@ func (s *session) startJob(orders []*order) {
 	first := s.stream == nil
 	s.background.Go(func() {
 		err := s.runJob(s.life, orders, first)
-		s.call(func(ctx context.Context) error {
-			if s.copying = false; err != nil && s.stream == nil {
-				return err
-			}
-			for _, o := range orders {
-				if t := o.table; err != nil && t.ordered && (t.next == nil || t.next.snapshot == 0) {
-					if err := s.discard(ctx, t, err); err != nil {
-						return err
-					}
-				}
-			}
-			return s.review(ctx)
-		})
+		s.call(func(ctx context.Context) error { return s.endJob(ctx, orders, err) })
 	})
+}
+
+// endJob gives up the copies that the job did not finish, and orders the next.
+func (s *session) endJob(ctx context.Context, orders []*order, err error) error {
+	if s.copying = false; err != nil && s.stream == nil {
+		return err
+	}
+	for _, o := range orders {
+		t := o.table
+		if !t.ordered || t.next != nil && t.next.snapshot != 0 {
+			continue
+		}
+		if err != nil {
+			s.fail(t, err)
+		}
+		if err := s.discard(ctx, t); err != nil {
+			return err
+		}
+	}
+	return s.review(ctx)
 }
 
 func (s *session) runJob(ctx context.Context, orders []*order, first bool) error {
@@ -69,7 +77,12 @@ func (s *session) runJob(ctx context.Context, orders []*order, first bool) error
 	defer snapshot.Close()
 	for _, o := range ready {
 		if err := s.copyRows(ctx, snapshot, o); err != nil {
-			return fmt.Errorf("copy %s: %w", o.copy.Source, err)
+			// The snapshot is spent. The tables after this one are not to blame, and go into the next job.
+			s.call(func(ctx context.Context) error {
+				s.fail(o.table, fmt.Errorf("copy %s: %w", o.copy.Source, err))
+				return s.discard(ctx, o.table)
+			})
+			break
 		}
 	}
 	return nil
@@ -143,10 +156,7 @@ func (s *session) copyRows(ctx context.Context, snapshot *source.Snapshot, o *or
 		return err
 	}
 	if drift := source.Follow(o.copy.Source, seen); drift.Rebuild != "" || len(drift.Added) > 0 {
-		s.call(func(ctx context.Context) error {
-			return s.discard(ctx, o.table, errors.New(seen.String()+" changed as its copy began"))
-		})
-		return nil
+		return errors.New("it changed as its copy began")
 	}
 	var clamped atomic.Int64
 	err = snapshot.Scan(ctx, seen, o.copy.Source.Fields(), func(ctx context.Context, r *source.Range) error {

@@ -81,7 +81,7 @@ func (s *session) obeyHold(ctx context.Context) error {
 			if err := s.settle(ctx); err != nil {
 				return err
 			}
-			s.run.Note("held by verify")
+			s.say("held by verify")
 		}
 		if err := sleep(ctx, pollEvery); err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +19,12 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
-func TestMain(m *testing.M) { testbed.Main(m) }
+func TestMain(m *testing.M) {
+	if os.Getenv(victimPostgres) != "" {
+		runVictim()
+	}
+	testbed.Main(m)
+}
 
 // rig is a mirror on real servers.
 type rig struct {

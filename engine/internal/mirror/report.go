@@ -27,8 +27,16 @@ func (s *session) ledger() sink.Ledger {
 		}
 		ledger.Reports[name] = report
 	}
-	s.run.Note(remark(ledger))
+	s.say(remark(ledger))
 	return ledger
+}
+
+// say passes on only a new remark. Each is a write to Postgres, whose WAL would move the ledger again.
+func (s *session) say(remark string) {
+	if remark != s.remark {
+		s.remark = remark
+		s.run.Note(remark)
+	}
 }
 
 // remark is the few words beside the route's state.

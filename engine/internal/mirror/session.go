@@ -35,6 +35,7 @@ type session struct {
 
 	copying  bool
 	reviewed time.Time
+	remark   string
 	// calls carries work from the background to the session's goroutine.
 	calls      chan func(context.Context) error
 	life       context.Context
@@ -103,7 +104,11 @@ func (s *session) housekeep(ctx context.Context) error {
 	for t := range s.targets() {
 		t.release()
 	}
-	if time.Since(s.reviewed) < reviewEvery {
+	due := time.Since(s.reviewed) >= reviewEvery
+	for _, t := range s.tables {
+		due = due || t.failures > 0 && t.retryAt.After(s.reviewed) && time.Now().After(t.retryAt)
+	}
+	if !due {
 		return nil
 	}
 	return s.review(ctx)

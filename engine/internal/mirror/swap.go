@@ -29,7 +29,8 @@ func (s *session) swap(ctx context.Context, t *table) error {
 	}
 	c := t.next
 	if c.Stale != "" {
-		return s.discard(ctx, t, fmt.Errorf("%s changed during its copy: %s", c.Source, c.Stale))
+		s.fail(t, fmt.Errorf("%s changed during its copy: %s", c.Source, c.Stale))
+		return s.discard(ctx, t)
 	}
 	if err := s.sink.Swap(ctx, &c.Copy); err != nil {
 		return fmt.Errorf("put the copy of %s in place: %w", c.Source, err)
@@ -50,9 +51,8 @@ func (s *session) swap(ctx context.Context, t *table) error {
 }
 
 // discard gives up a copy that is being built.
-func (s *session) discard(ctx context.Context, t *table, why error) error {
-	s.fail(t, why)
-	if t.next == nil {
+func (s *session) discard(ctx context.Context, t *table) error {
+	if t.ordered = false; t.next == nil {
 		return nil
 	}
 	staging := t.next.at

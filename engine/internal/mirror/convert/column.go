@@ -8,6 +8,8 @@ type Column struct {
 	typ    Type
 	encode encoder
 	zero   []byte
+	// swapped is the width of a value that differs only in byte order, and so needs no encoder.
+	swapped int
 
 	offsets []byte // of arrays: where each ends
 	flags   []byte // of arrays: which are NULL
@@ -21,7 +23,14 @@ type Column struct {
 }
 
 func newColumn(name string, t Type) *Column {
-	return &Column{name: name, typ: t, encode: t.encoder(), zero: make([]byte, max(t.width(), 1))}
+	c := &Column{name: name, typ: t, zero: make([]byte, max(t.width(), 1))}
+	switch t.Kind {
+	case Int32, Float32, Int64, Float64, Time:
+		c.swapped = t.width()
+	default:
+		c.encode = t.encoder()
+	}
+	return c
 }
 
 // Append adds a value in Postgres's binary form.
@@ -66,12 +75,18 @@ func (c *Column) AppendNull() {
 }
 
 func (c *Column) appendScalar(value []byte) {
-	var fit fit
-	c.data, fit = c.encode(c.data, value)
 	c.nulls = append(c.nulls, 0)
-	if fit != exact {
-		c.clamped++
-		if fit == unknown {
+	switch c.swapped { // the commonest values are worth sparing a call
+	case 8:
+		c.data = le.AppendUint64(c.data, be.Uint64(value))
+	case 4:
+		c.data = le.AppendUint32(c.data, be.Uint32(value))
+	default:
+		var fit fit
+		if c.data, fit = c.encode(c.data, value); fit == exact {
+			return
+		}
+		if c.clamped++; fit == unknown {
 			c.nulls[len(c.nulls)-1] = 1
 		}
 	}

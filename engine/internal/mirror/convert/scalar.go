@@ -37,10 +37,6 @@ func (t Type) encoder() encoder {
 		return func(dst, v []byte) ([]byte, fit) { return append(dst, v[0]), exact }
 	case Int16:
 		return func(dst, v []byte) ([]byte, fit) { return append(dst, v[1], v[0]), exact }
-	case Int32, Float32:
-		return func(dst, v []byte) ([]byte, fit) { return le.AppendUint32(dst, be.Uint32(v)), exact }
-	case Int64, Float64, Time:
-		return func(dst, v []byte) ([]byte, fit) { return le.AppendUint64(dst, be.Uint64(v)), exact }
 	case UUID:
 		return encodeUUID
 	case Date:

@@ -66,6 +66,7 @@ type PGType struct {
 	ElementName   string
 	ElementIsEnum bool
 	NotNull       bool
+	InKey         bool
 }
 
 var kindByOID = map[uint32]Kind{
@@ -92,7 +93,8 @@ func Map(pg PGType) Type {
 	case t.Kind == Decimal:
 		t.Precision, t.Scale = decimalSize(pg.Modifier)
 	}
-	if t.Kind == "" || pg.Dimensions > 1 || t.Precision > maxPrecision {
+	// ClickHouse does not order by an array whose elements may be NULL.
+	if t.Kind == "" || pg.Dimensions > 1 || t.Array && pg.InKey || t.Precision > maxPrecision {
 		return Type{Kind: Other, Nullable: t.Nullable, OID: pg.OID}
 	}
 	return t

@@ -24,6 +24,7 @@ const (
 // An insert must not return before it is written, and must not be taken for a repeat of an earlier one.
 var insertSettings = []ch.Setting{
 	{Key: "async_insert", Value: "0"},
+	{Key: "deduplicate_insert", Value: "disable"},
 	{Key: "distributed_foreground_insert", Value: "1"},
 	{Key: "insert_deduplicate", Value: "0"},
 	{Key: "max_partitions_per_insert_block", Value: "0"},

@@ -14,6 +14,7 @@ import (
 )
 
 var (
+	databaseSQL   = db.CH("mirror/table.sql#database")
 	createSQL     = db.CH("mirror/table.sql#create")
 	distributeSQL = db.CH("mirror/table.sql#distribute")
 	addColumnSQL  = db.CH("mirror/table.sql#add_column")
@@ -76,6 +77,11 @@ func (s *Sink) comment(c *Copy) string {
 
 // Create makes the copy's empty staging table.
 func (s *Sink) Create(ctx context.Context, c *Copy) error {
+	if s.servers.Cluster != "" { // the migrations reach only the node that the URL names
+		if err := s.everywhere(ctx, databaseSQL); err != nil {
+			return err
+		}
+	}
 	_, partition := c.Layout.partition()
 	err := s.everywhere(ctx, db.RenderCH(createSQL, struct {
 		Database, Name, PartitionBy, OrderBy, Settings, Comment string

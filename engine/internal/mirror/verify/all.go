@@ -17,8 +17,10 @@ const patience = 5 * time.Minute
 
 // All compares every wanted table with its copy. A table without one is a problem.
 func All(ctx context.Context, s *db.Servers, snapshot *source.Snapshot, wanted []mirror.Wanted, copies []mirror.Table) ([]status.Comparison, error) {
-	client := sink.NewClient(s.CHOptions(), patience)
-	defer client.Close()
+	nodes, err := s.Nodes(ctx)
+	if err != nil {
+		return nil, err
+	}
 	results := []status.Comparison{}
 	for _, c := range copies { // this process may not have the leader's configuration
 		if !slices.ContainsFunc(wanted, func(w mirror.Wanted) bool { return w.Name == c.Name || w.Name == c.String() }) {
@@ -34,8 +36,7 @@ func All(ctx context.Context, s *db.Servers, snapshot *source.Snapshot, wanted [
 		case i < 0:
 			result.Problem = "ClickHouse has no complete copy of it"
 		default:
-			var err error
-			if result, err = Compare(ctx, client, snapshot, copies[i]); err != nil {
+			if result, err = compareOnNodes(ctx, nodes, snapshot, copies[i]); err != nil {
 				return nil, err
 			}
 			result.Problem = cmp.Or(excuse(ctx, s, snapshot, copies[i], result), result.Problem)
@@ -43,6 +44,23 @@ func All(ctx context.Context, s *db.Servers, snapshot *source.Snapshot, wanted [
 		results = append(results, result)
 	}
 	return results, nil
+}
+
+// compareOnNodes reads a sharded table once, through its Distributed table, and any other on every node.
+func compareOnNodes(ctx context.Context, nodes []db.Node, snapshot *source.Snapshot, t mirror.Table) (result status.Comparison, err error) {
+	for _, node := range nodes {
+		client := sink.NewClient(node.Options, patience)
+		result, err = compare(ctx, client, snapshot, t)
+		client.Close()
+		if err != nil || t.Sharded || len(nodes) == 1 {
+			break
+		}
+		if result.Problem != "" {
+			result.Problem += " on " + node.Address
+			break
+		}
+	}
+	return result, err
 }
 
 // excuse finds a TRUNCATE or a rewrite since the snapshot, after which Postgres shows the snapshot no rows.

@@ -41,8 +41,8 @@ type bucket struct{ rows, sum uint64 }
 
 type tally [sides][buckets]bucket
 
-// Compare reads both sides of a table: Postgres as the snapshot sees it, and ClickHouse as it is now.
-func Compare(ctx context.Context, client *sink.Client, snapshot *source.Snapshot, t mirror.Table) (status.Comparison, error) {
+// compare reads both sides of a table: Postgres as the snapshot sees it, and ClickHouse as it is now.
+func compare(ctx context.Context, client *sink.Client, snapshot *source.Snapshot, t mirror.Table) (status.Comparison, error) {
 	result := status.Comparison{Table: t.Name, Key: t.Key}
 	seen, err := snapshot.Reread(ctx, t.Table)
 	if err != nil {
