@@ -21,6 +21,7 @@ type Config struct {
 	Sync       SyncConfig       `toml:"sync"`
 	Mirror     MirrorConfig     `toml:"mirror"`
 	Pushdown   PushdownConfig   `toml:"pushdown"`
+	Query      QueryConfig      `toml:"query"`
 	Retention  RetentionConfig  `toml:"retention"`
 	Thresholds Thresholds       `toml:"thresholds"`
 	Log        LogConfig        `toml:"log"`
@@ -63,6 +64,7 @@ func DefaultConfig() Config {
 		Sync:      defaultSyncConfig(),
 		Mirror:    defaultMirrorConfig(),
 		Pushdown:  defaultPushdownConfig(),
+		Query:     defaultQueryConfig(),
 		Retention: defaultRetentionConfig(),
 		Log:       LogConfig{Format: "text", Level: "info"},
 	}
@@ -72,7 +74,7 @@ func DefaultConfig() Config {
 func (c *Config) validate() error {
 	c.Postgres.URL, c.ClickHouse.URL = strings.TrimSpace(c.Postgres.URL), strings.TrimSpace(c.ClickHouse.URL)
 	errs := []error{
-		c.Feed.validate(), c.Sync.validate(), c.Mirror.validate(), c.Pushdown.validate(), c.Retention.validate(), c.Thresholds.validate(),
+		c.Feed.validate(), c.Sync.validate(), c.Mirror.validate(), c.Pushdown.validate(), c.Query.validate(), c.Retention.validate(), c.Thresholds.validate(),
 		oneOf("log.format", &c.Log.Format, "text", "json"),
 		oneOf("log.level", &c.Log.Level, "debug", "info", "warn", "error"),
 		validPort("postgres.port", c.Postgres.Port),

@@ -90,6 +90,7 @@ type Engine struct {
 	feed      feedState
 	mirror    mirrorState
 	pushdown  pushdownState
+	queries   queryState
 }
 
 // Config returns the settings in force, with the data folder and the feed settled.
