@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -53,8 +54,8 @@ func tableStates(ledger sink.Ledger) []status.MirrorTable {
 type Table struct {
 	// Table has the columns that ClickHouse has, which may trail the catalog's.
 	*source.Table
-	// Database holds the copy, under the table's bare name.
-	Database string
+	// Database holds the copy, under the name Stored or else the table's bare name.
+	Database, Stored string
 	// Live is the ClickHouse condition that hides deleted rows, after FINAL.
 	Live string
 	// Sharded is true for a Distributed table.
@@ -62,6 +63,9 @@ type Table struct {
 	// Foreign is true when another product made the copy, with types of its own choice.
 	Foreign bool
 }
+
+// From is the copy's quoted name in ClickHouse.
+func (t Table) From() string { return db.CHIdent(t.Database, cmp.Or(t.Stored, t.Name)) }
 
 // Copies lists the tables whose first copy is complete, by name.
 func (m *Mirror) Copies(ctx context.Context) ([]Table, error) {

@@ -52,7 +52,7 @@ func (c *comparison) bothSides(ctx context.Context, template string, suspects []
 		}
 	}
 	overBlock := db.RenderCH(template, st)
-	st.From, st.Where = db.CHIdent(c.table.Database, c.table.Name)+" FINAL", c.table.Live
+	st.From, st.Where = c.table.From()+" FINAL", c.table.Live
 	overTable := query(clickHouse)
 	overTable.Body = db.RenderCH(template, st)
 

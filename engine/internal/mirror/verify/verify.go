@@ -48,7 +48,7 @@ func compare(ctx context.Context, client *sink.Client, snapshot *source.Snapshot
 	if err != nil {
 		return result, err
 	}
-	if drift := source.Follow(t.Table, seen); drift.Rebuild != "" || len(drift.Added) > 0 {
+	if drift := source.Follow(t.Table, seen); !t.Foreign && (drift.Rebuild != "" || len(drift.Added) > 0) {
 		result.Problem = "the copy has yet to follow a change: " + cmp.Or(drift.Rebuild, "a column was added")
 		return result, nil
 	}
