@@ -7,6 +7,7 @@ import (
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/cron"
 	"github.com/citibike-tui/citibike-tui/engine/internal/disk"
+	"github.com/citibike-tui/citibike-tui/engine/internal/factsync"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -38,11 +39,13 @@ const (
 
 // keepRetention runs for as long as this process leads.
 func (e *Engine) keepRetention(ctx context.Context) {
-	for trimmed := (time.Time{}); ; {
-		var err error
-		if time.Since(trimmed) >= trimEvery {
+	var trimmed, trimmedMark time.Time
+	for {
+		// The feed's clock counts too: a backlog or a recording brings days of rows in minutes.
+		marks, err := factsync.Marks(ctx, e.db, false)
+		if err == nil && max(time.Since(trimmed), marks.Postgres.Sub(trimmedMark)) >= trimEvery {
 			if err = e.trim(ctx); err == nil {
-				trimmed = time.Now().Round(0)
+				trimmed, trimmedMark = time.Now().Round(0), marks.Postgres
 			}
 		}
 		if err != nil && ctx.Err() == nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/disk"
 	"github.com/citibike-tui/citibike-tui/engine/internal/metrics"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
@@ -94,8 +95,8 @@ func (e *Engine) Status(ctx context.Context) status.Status {
 			Driver: e.config.Mirror.Driver, TearingDown: halted || p.routes.last.Value.TearingDown, DataDir: e.config.DataDir,
 		},
 		Servers: []status.Server{
-			serverStatus("postgres", e.config.Postgres.URL == "", e.db.PGAddress(), p.postgres.last),
-			serverStatus("clickhouse", e.config.ClickHouse.URL == "", e.db.CHAddress(), p.clickHouse.last),
+			e.serverStatus("postgres", e.config.Postgres.URL == "", e.db.PGAddress(), p.postgres.last),
+			e.serverStatus("clickhouse", e.config.ClickHouse.URL == "", e.db.CHAddress(), p.clickHouse.last),
 		},
 		Routes: routeStatus(p.routes.last, halted),
 		Feed:   p.feed.last, Marks: p.marks.last, Slots: p.slots.last, Churn: p.churn.last,
@@ -109,7 +110,14 @@ func (e *Engine) Status(ctx context.Context) status.Status {
 // answers 503 while there is a warning.
 func (e *Engine) MetricsHandler() http.Handler { return metrics.Handler(e.life, e.Status) }
 
-func serverStatus(name string, embedded bool, address string, version status.Pane[string]) status.Server {
+// serverStatus names a full disk, since a server that cannot start for that reason only refuses connections.
+func (e *Engine) serverStatus(name string, embedded bool, address string, version status.Pane[string]) status.Server {
+	const twoWALSegments = 32 << 20
+	if embedded && version.Stale() {
+		if free, err := disk.Free(e.config.DataDir); err == nil && free < twoWALSegments {
+			version.Error = "the disk of " + e.config.DataDir + " is full. Free some space; nothing committed is lost."
+		}
+	}
 	return status.Server{Name: name, Embedded: embedded, Address: address, Up: !version.Stale(), Version: version.Value, Error: version.Error}
 }
 

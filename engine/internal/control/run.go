@@ -21,6 +21,8 @@ type Run struct {
 	mu       sync.Mutex
 	activity activity
 	dirty    bool
+	logged   string
+	loggedAt time.Time
 }
 
 // activity is what a route last did.
@@ -53,12 +55,13 @@ func (r *Run) Note(detail string) {
 	r.update(func(a *activity) { a.detail = detail })
 }
 
-// Fail shows the route as failing, until the next Ready or Tick, while Work goes on. A repeated
-// error is logged once.
+// Fail shows the route as failing, until the next Ready or Tick, while Work goes on. An error
+// that keeps coming back is logged once a minute.
 func (r *Run) Fail(err error) {
 	message := r.control.servers.Explain(err).Error()
 	r.update(func(a *activity) {
-		if a.err != message {
+		if r.logged != message || time.Since(r.loggedAt) > time.Minute {
+			r.logged, r.loggedAt = message, time.Now()
 			r.Log.Error("route is failing", "error", message)
 		}
 		a.err = message

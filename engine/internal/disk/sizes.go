@@ -85,13 +85,18 @@ func (m *Meter) Probe(ctx context.Context) (status.Disk, error) {
 	}
 	out := status.Disk{Tables: tables}
 	if len(m.Embedded) > 0 {
-		var fs syscall.Statfs_t
-		if err := syscall.Statfs(m.Dir, &fs); err != nil {
+		if out.FreeBytes, err = Free(m.Dir); err != nil {
 			return out, err
 		}
-		out.FreeBytes = int64(fs.Bavail * uint64(fs.Bsize))
 	}
 	return forecast(out, before, seconds, m.Embedded), nil
+}
+
+// Free returns the bytes that are left on a folder's disk.
+func Free(dir string) (int64, error) {
+	var fs syscall.Statfs_t
+	err := syscall.Statfs(dir, &fs)
+	return int64(fs.Bavail * uint64(fs.Bsize)), err
 }
 
 // forecast fills in the growth since a sample that is so many seconds old, and what follows from it.
