@@ -10,11 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/adrg/xdg"
-
 	"github.com/citibike-tui/citibike-tui/engine"
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
-	"github.com/citibike-tui/citibike-tui/engine/internal/local"
 	"github.com/citibike-tui/citibike-tui/engine/internal/testbed"
 )
 
@@ -96,7 +93,7 @@ func killWhilePlaying(t *testing.T, recording string, kills int, seed uint64) {
 	p := testbed.NewProgram(t)
 	p.Env = append(p.Env, "CITIBIKE_FEED_SOURCE="+folder)
 	reveal(2)
-	borrow(t, p, folder, func(s *db.Servers) {
+	borrow(t, p, func(s *db.Servers) {
 		_, err := s.PG.Exec(t.Context(), everyDeparture)
 		testbed.Must(t, err)
 	})
@@ -121,22 +118,13 @@ func killWhilePlaying(t *testing.T, recording string, kills int, seed uint64) {
 		testbed.Eventually(t, "no stray process", func() error { return testbed.Equal(len(p.ServerPIDs(t)), 0) })
 	}
 	p.OK(t, "run")
-	borrow(t, p, folder, func(s *db.Servers) { wantFeedTotals(t, s, source) })
+	borrow(t, p, func(s *db.Servers) { wantFeedTotals(t, s, source) })
 	p.OK(t, "verify")
 }
 
 // borrow keeps the program's embedded servers up, with no route running, for the length of do.
-func borrow(t *testing.T, p *testbed.Program, feed string, do func(*db.Servers)) {
-	config := engine.DefaultConfig()
-	config.DataDir, config.Feed.Source = p.DataDir, feed
-	// Opening notes the store as the last used, which must not reach the tester's own home.
-	t.Cleanup(xdg.Reload)
-	t.Setenv("CITIBIKE_PROGRAMS_DIR", local.ProgramsDir())
-	t.Setenv("XDG_DATA_HOME", filepath.Dir(p.DataDir))
-	xdg.Reload()
-	e, err := engine.Open(t.Context(), config, engine.Options{Role: engine.Borrow})
-	testbed.Must(t, err)
-	defer e.Close()
+func borrow(t *testing.T, p *testbed.Program, do func(*db.Servers)) {
+	defer openInProcess(t, p, engine.Borrow).Close()
 	do(p.Connect(t))
 }
 

@@ -5,13 +5,33 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/adrg/xdg"
+
+	"github.com/citibike-tui/citibike-tui/engine"
 	"github.com/citibike-tui/citibike-tui/engine/internal/testbed"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }
+
+// openInProcess opens the engine through its Go API, with the program's settings and home folder.
+func openInProcess(t *testing.T, p *testbed.Program, role engine.Role) *engine.Engine {
+	t.Helper()
+	t.Cleanup(xdg.Reload)
+	for _, variable := range p.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	xdg.Reload()
+	config, err := engine.LoadConfig("")
+	testbed.Must(t, err)
+	e, err := engine.Open(t.Context(), config, engine.Options{Role: role, Logger: testbed.Logger(t)})
+	testbed.Must(t, err)
+	return e
+}
 
 // awaitStatus waits until `status --json` passes the check, and returns it.
 func awaitStatus(t *testing.T, p *testbed.Program, what string, check func(status.Status) error) (s status.Status) {

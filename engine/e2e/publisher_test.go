@@ -13,6 +13,10 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
+// discovery is the gbfs.json of a host that serves /stations and /status.
+const discovery = `{"data": {"en": {"feeds": [{"name": "station_information", "url": "http://%[1]s/stations"},
+	{"name": "station_status", "url": "http://%[1]s/status"}]}}}`
+
 // publisher is a live feed of two stations, on loopback. Unlike the demo it costs nothing to start,
 // and unlike a recording it never ends.
 type publisher struct {
@@ -25,18 +29,19 @@ func newPublisher(t *testing.T) *publisher {
 	pub.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		now := time.Now().Unix()
 		data := map[string]string{
-			"/gbfs.json": fmt.Sprintf(`{"en": {"feeds": [{"name": "station_information", "url": "http://%[1]s/stations"},
-				{"name": "station_status", "url": "http://%[1]s/status"}]}}`, r.Host),
 			"/stations": `{"stations": [{"station_id": "a", "name": "North \u001b[2J", "lat": 40.75, "lon": -73.99, "capacity": 20},
 				{"station_id": "b", "name": "South", "lat": 40.74, "lon": -73.99, "capacity": 20}]}`,
 			"/status": fmt.Sprintf(`{"stations": [{"station_id": "a", "num_bikes_available": %d, "last_reported": %d},
 				{"station_id": "b", "num_bikes_available": 5, "last_reported": %[2]d}]}`, now%2*10, now),
 		}[r.URL.Path]
-		if pub.down.Load() || data == "" {
+		switch {
+		case pub.down.Load():
 			w.WriteHeader(http.StatusServiceUnavailable)
-			return
+		case r.URL.Path == "/gbfs.json":
+			fmt.Fprintf(w, discovery, r.Host)
+		default:
+			fmt.Fprintf(w, `{"last_updated": %d, "version": "2.3", "data": %s}`, now, data)
 		}
-		fmt.Fprintf(w, `{"last_updated": %d, "version": "2.3", "data": %s}`, now, data)
 	}))
 	t.Cleanup(pub.Close)
 	return pub
