@@ -30,10 +30,17 @@ const (
 
 // Terminal is a program running in an emulated terminal, which answers its queries as a real one does.
 type Terminal struct {
+	*session
+	t testing.TB
+}
+
+// For returns the same terminal, reporting to a subtest.
+func (s *Terminal) For(t testing.TB) *Terminal { return &Terminal{s.session, t} }
+
+type session struct {
 	// Process is the program.
 	Process *os.Process
 
-	t       testing.TB
 	pty     *os.File
 	before  *term.State
 	exited  chan struct{}
@@ -58,8 +65,8 @@ func InTerminal(t testing.TB, cmd *exec.Cmd, width, height uint16) *Terminal {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	Must(t, errors.Join(cmd.Start(), tty.Close()))
 
-	s := &Terminal{
-		Process: cmd.Process, t: t, pty: master, before: before, exited: make(chan struct{}),
+	s := &session{
+		Process: cmd.Process, pty: master, before: before, exited: make(chan struct{}),
 		emulator: vt.NewEmulator(int(width), int(height)), painted: make(chan struct{}),
 	}
 	// Both copies end when the terminal closes, which is no error of the program's.
@@ -74,11 +81,11 @@ func InTerminal(t testing.TB, cmd *exec.Cmd, width, height uint16) *Terminal {
 		<-s.exited
 		Must(t, errors.Join(master.Close(), s.emulator.InputPipe().(io.Closer).Close()))
 	})
-	return s
+	return &Terminal{s, t}
 }
 
 // Write takes the program's output.
-func (s *Terminal) Write(p []byte) (int, error) {
+func (s *session) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	close(s.painted)

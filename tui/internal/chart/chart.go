@@ -10,13 +10,14 @@ import (
 	"github.com/citibike-tui/citibike-tui/tui/internal/theme"
 )
 
-// Spark draws the last width values as a row of columns, scaled from zero.
+// Spark draws the last width values as a row of columns, scaled from zero. The
+// columns stop short of the cell's top, so that rows of them do not run together.
 func Spark[N int64 | float64](values []N, width int) string {
 	values = values[max(len(values)-max(width, 0), 0):]
 	if len(values) == 0 {
 		return ""
 	}
-	columns, top := []rune("▁▂▃▄▅▆▇"), float64(slices.Max(values))
+	columns, top := []rune("▁▂▃▄▅"), float64(slices.Max(values))
 	out := make([]rune, len(values))
 	for i, v := range values {
 		out[i] = columns[int(math.Round(share(float64(v), top)*float64(len(columns)-1)))]

@@ -46,7 +46,7 @@ func (d Detail) Draw(k ui.Kit, width int) []string {
 // Detail draws the pane's long form.
 func (m *Model) Detail(room layout.Size) []string {
 	return Detail{
-		Figures: m.body(room.W, true), Chart: m.chart(ChartSize(room)), Warnings: m.warnings(),
+		Figures: m.body(room.W, true), Chart: m.chart(remembered, ChartSize(room)), Warnings: m.warnings(),
 		Meaning: m.meaning, Remedy: m.remedy(m.kit), SQL: m.probe(m.status).sql,
 	}.Draw(m.kit, room.W)
 }

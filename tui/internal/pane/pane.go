@@ -15,9 +15,8 @@ import (
 	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
 )
 
-// remembered bounds a pane's history. Past it, every other reading is dropped,
-// so the chart keeps its whole span and loses only detail.
-const remembered = 600
+// A pane remembers so many readings for its detail view, and charts the latest of them itself.
+const remembered, charted = 1800, 90
 
 type spec struct {
 	title string
@@ -96,14 +95,10 @@ func (m *Model) Observe(s status.Status) {
 	if at.IsZero() || len(m.history) > 0 && !at.After(m.history[len(m.history)-1].At) {
 		return
 	}
-	if len(m.history) == remembered {
-		for i := range remembered / 2 {
-			m.history[i] = m.history[2*i+1]
-		}
-		m.history = m.history[:remembered/2]
-	}
-	m.history = append(m.history, chart.Point{At: at, Value: m.figure(s)})
+	m.history = append(m.latest(remembered-1), chart.Point{At: at, Value: m.figure(s)})
 }
+
+func (m *Model) latest(n int) []chart.Point { return m.history[max(len(m.history)-n, 0):] }
 
 func (m *Model) warnings() []status.Warning {
 	return slices.DeleteFunc(slices.Clone(m.status.Warnings), func(w status.Warning) bool { return !m.Shows(w.Kind) })
@@ -128,7 +123,7 @@ func (m *Model) View(size layout.Size, box layout.Box) []string {
 	body := m.body(inner.W, false)
 	if spare := min(inner.H-len(body)-2, 14); spare >= leastChart && !p.at.IsZero() {
 		body = layout.Fill(body, layout.Size{W: inner.W, H: inner.H - spare - 1})
-		body = append(body, m.chart(layout.Size{W: inner.W, H: spare})...)
+		body = append(body, m.chart(charted, layout.Size{W: inner.W, H: spare})...)
 	}
 	box.Title = m.title
 	if len(body) > inner.H && box.Foot == "" {
@@ -148,7 +143,7 @@ func (m *Model) View(size layout.Size, box layout.Box) []string {
 func (m *Model) body(width int, full bool) []string {
 	const trendLength = 24
 	s := scene{Kit: m.kit, Status: m.status, width: width, full: full}
-	for _, point := range m.history[max(len(m.history)-trendLength, 0):] {
+	for _, point := range m.latest(trendLength) {
 		s.trend = append(s.trend, point.Value)
 	}
 	switch p := m.probe(m.status); {
@@ -162,9 +157,9 @@ func (m *Model) body(width int, full bool) []string {
 	}
 }
 
-func (m *Model) chart(size layout.Size) []string {
+func (m *Model) chart(readings int, size layout.Size) []string {
 	k := m.kit
-	line := chart.Line{Points: m.history, Unit: m.unit, Ink: k.Accent}
+	line := chart.Line{Points: m.latest(readings), Unit: m.unit, Ink: k.Accent}
 	if m.Troubled() {
 		line.Ink = k.Warn
 	}

@@ -50,7 +50,7 @@ func drawSlots(s scene) []string {
 		}
 		lines = append(lines,
 			text.Spread(s.Bold(text.Clean(slot.Name))+whose, activity(s, slot), s.width),
-			s.Dim("retained ")+text.Bytes(slot.RetainedBytes)+s.Dim("  unconfirmed ")+text.Bytes(slot.UnconfirmedBytes),
+			text.Bytes(slot.RetainedBytes)+s.Dim(" retained ")+text.Bytes(slot.UnconfirmedBytes)+s.Dim(" unconfirmed"),
 			text.Spread(walStatus(s, slot)+"  "+Growth(slot), spark, s.width),
 			outlook(s, slot))
 	}
@@ -91,6 +91,7 @@ func Growth(slot status.Slot) string {
 }
 
 func outlook(s scene, slot status.Slot) string {
+	const month = 30 * 24 * 60 * 60
 	switch {
 	case slot.WALStatus == "lost":
 		return s.Bad("its WAL is gone; it cannot go on")
@@ -98,7 +99,7 @@ func outlook(s scene, slot status.Slot) string {
 		return s.Warn("no limit: it can fill the disk")
 	case slot.SecondsToLimit > 0 && !slot.Active:
 		return s.Warn(text.Bytes(slot.LimitBytes) + " limit in about " + span(slot.SecondsToLimit))
-	case slot.SecondsToLimit > 0:
+	case slot.SecondsToLimit > 0 && slot.SecondsToLimit < month:
 		return s.Dim(text.Bytes(slot.LimitBytes) + " limit in about " + span(slot.SecondsToLimit))
 	}
 	return s.Dim(text.Bytes(slot.LimitBytes) + " limit, not nearing it")

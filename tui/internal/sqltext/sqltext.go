@@ -64,8 +64,9 @@ func Tokens(t *theme.Theme, sql string) []Token {
 // Draw cleans, colours and wraps SQL. Text that came as one line, as generated
 // SQL does, is also broken before each clause.
 func Draw(t *theme.Theme, sql string, width int) []string {
-	const indent = "  "
-	width = max(width, 2*len(indent))
+	width = max(width, 4)
+	// A wrapped line hangs a little further in than the line that it belongs to.
+	indent := "  "
 	sql = strings.Join(text.Lines(strings.TrimSpace(sql)), "\n")
 	generated := !strings.Contains(sql, "\n")
 	lines, used := []string{""}, 0
@@ -78,6 +79,7 @@ func Draw(t *theme.Theme, sql string, width int) []string {
 		for n, line := range strings.Split(tok.Text, "\n") {
 			if n > 0 {
 				breakLine("")
+				indent = text.Spaces(min(len(line)-len(strings.TrimLeft(line, " "))+2, max(width/3, 2)))
 			}
 			for piece := range strings.SplitSeq(ansi.Wrap(line, width-len(indent), ""), "\n") {
 				if strings.TrimSpace(line) == "" {

@@ -22,9 +22,9 @@ func Plural[N ~int | ~int32 | ~int64 | ~uint64](n N, noun string) string {
 	return Count(n) + " " + noun + "s"
 }
 
-// Bytes writes a size, as in "38 MB".
+// Bytes writes a size, as in "38 MiB".
 func Bytes[N ~int64 | ~uint64 | ~float64](n N) string {
-	return humanize.Bytes(uint64(max(n, 0)))
+	return humanize.IBytes(uint64(max(n, 0)))
 }
 
 // Seconds converts a count of seconds, holding it within what a Duration can be.

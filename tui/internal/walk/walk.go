@@ -53,17 +53,24 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		if m.seen.Status = msg; first {
 			m.resume()
 		}
+	case ui.Shown:
+		if m.current != nil && !m.underWay() {
+			m.current = nil
+		}
 	case ui.Answered:
 		m.seen.verdict = msg.Verdict
 	case failed:
 		m.current = nil
 		return ui.Send(msg.Changed)
 	}
-	for m.current != nil && m.step < len(m.current.steps)-1 && m.current.steps[m.step].done(m.seen) {
+	for m.underWay() && m.current.steps[m.step].done(m.seen) {
 		m.step++
 	}
 	return nil
 }
+
+// underWay reports whether a walk is open and has not reached its last step.
+func (m *Model) underWay() bool { return m.current != nil && m.step < len(m.current.steps)-1 }
 
 // resume takes up a failure that an earlier console left switched on.
 func (m *Model) resume() {
@@ -76,7 +83,7 @@ func (m *Model) resume() {
 
 // Offers lists the four failures, and what can be done during a walk.
 func (m *Model) Offers() []ui.Offer {
-	busy := m.current != nil && m.step < len(m.current.steps)-1
+	busy := m.underWay()
 	var offers []ui.Offer
 	for _, d := range m.drills {
 		offers = append(offers, ui.Offer{Action: d.action, Run: func() tea.Cmd { return m.begin(d) }, Disabled: cmp.Or(
@@ -116,7 +123,7 @@ func (m *Model) fix() tea.Cmd {
 // end closes the walk, and does not leave its failure running.
 func (m *Model) end() tea.Cmd {
 	defer func() { m.current = nil }()
-	if m.current.set != nil && m.step < len(m.current.steps)-1 {
+	if m.current.set != nil && m.underWay() {
 		return m.fix()
 	}
 	return nil
@@ -129,7 +136,7 @@ func (m *Model) View(width int) []string {
 	}
 	k, steps := m.kit, m.current.steps
 	badge := k.Caution(fmt.Sprintf("step %d of %d", m.step+1, len(steps)-1))
-	if m.step == len(steps)-1 {
+	if !m.underWay() {
 		badge = k.Success("FIXED")
 	}
 	body := text.Wrap(steps[m.step].text, width-4, k.Plain)

@@ -1,0 +1,105 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/testbed"
+)
+
+// hostileFeed is a recording of two stations, one with a name that would clear the screen and leave it.
+func hostileFeed(t *testing.T) string {
+	dir := t.TempDir()
+	for name, content := range map[string]string{
+		"station_information.json": `{"last_updated": 1700000000, "data": {"stations": [
+			{"station_id": "a", "name": "Wipe\u001b[2J\u001b[?1049l St", "lat": 40.70, "lon": -74.00, "capacity": 20},
+			{"station_id": "b", "name": "東京駅", "lat": 40.71, "lon": -73.99, "capacity": 20}]}}`,
+		"station_status.json": `{"last_updated": 1700000000, "data": {"stations": [
+			{"station_id": "a", "num_bikes_available": 5, "num_docks_available": 15},
+			{"station_id": "b", "num_bikes_available": 9, "num_docks_available": 11}]}}`,
+	} {
+		testbed.Must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+	}
+	return dir
+}
+
+// openConsole waits until the mirror streams and both stations have come round.
+func openConsole(t *testing.T, p *testbed.Program) *testbed.Terminal {
+	console := testbed.InTerminal(t, p.Command("--feed", hostileFeed(t)), 80, 24)
+	console.See(`▸ 1 feed .* running`)
+	console.See(`4 mirror .* running`)
+	console.See(`2 versions of 2 `)
+	console.See(`mirror .* caught up`)
+	return console
+}
+
+func TestConsoleOnEmbeddedServers(t *testing.T) {
+	p := testbed.NewProgram(t)
+	console := openConsole(t, p)
+	servers := p.Connect(t)
+	step := func(name string, do func(t *testing.T, console *testbed.Terminal)) {
+		if !t.Run(name, func(t *testing.T) { do(t, console.For(t)) }) {
+			t.FailNow()
+		}
+	}
+
+	step("SlotLagRisesWhileTheMirrorIsStoppedAndDrainsWhenItStarts", func(t *testing.T, console *testbed.Terminal) {
+		console.Press("jjj ")
+		console.See(`▸ 4 mirror .* stopped +slot retains`)
+		console.See(`■ inactive`)
+		_, err := servers.PG.Exec(t.Context(), `INSERT INTO ny_citibike.station_status (station_key, polled_at)
+			SELECT 1, to_timestamp(n) FROM generate_series(1, 20000) n`)
+		testbed.Must(t, err)
+		console.See(`MiB retained [\d.]+ MiB unconfirm`)
+
+		console.Press(" ")
+		console.See(`4 mirror .* running`)
+		console.See(`retained [\d.]+ (B|KiB) unconfirm`)
+		testbed.Must(t, testbed.Equal(testbed.CH[uint64](t, servers, "SELECT count() FROM ny_citibike.station_status FINAL"), 20002))
+	})
+
+	step("AServerThatHangsMarksItsPanesStaleAndOneThatDiesIsRestarted", func(t *testing.T, console *testbed.Terminal) {
+		clickHouse := p.ServerPIDs(t)["clickhouse"]
+		testbed.Must(t, testbed.Equal(clickHouse > 0, true))
+		testbed.Must(t, syscall.Kill(clickHouse, syscall.SIGSTOP))
+		console.See(`RMV refreshes .* STALE \d+s`)
+		console.Press("?")
+		console.See(`Start or stop the route`)
+		console.Press("q")
+		testbed.Must(t, syscall.Kill(clickHouse, syscall.SIGKILL))
+		console.See(`Routes .* ● clickhouse`)
+		console.Gone(`STALE`)
+	})
+
+	step("TheTerminalIsRestoredOnSuspendAndOnCtrlC", func(t *testing.T, console *testbed.Terminal) {
+		console.Press(testbed.CtrlZ)
+		testbed.Eventually(t, "the suspension", console.Restored)
+		testbed.Eventually(t, "the console to take the terminal again", func() error {
+			testbed.Must(t, console.Process.Signal(syscall.SIGCONT))
+			return testbed.Equal(console.Restored() != nil, true)
+		})
+		console.Resize(200, 60)
+		console.See(`Flow (?s:.*) Disk `)
+		console.Press(testbed.CtrlC)
+		testbed.Must(t, console.Wait())
+		testbed.Eventually(t, "the terminal", console.Restored)
+		testbed.Must(t, testbed.Equal(len(p.ServerPIDs(t)), 0))
+	})
+}
+
+func TestConsoleRefusesABadKeyBindingAndAPipe(t *testing.T) {
+	p := testbed.NewProgram(t)
+	if result := p.Run(t); result.Code != 2 || !strings.Contains(result.Stderr, "citibike-tui run") {
+		t.Errorf("without a terminal: %+v", result)
+	}
+	config := filepath.Join(t.TempDir(), "config.toml")
+	testbed.Must(t, os.WriteFile(config, []byte("[keys]\nmerge = [\"r\"]\n"), 0o600))
+	console := testbed.InTerminal(t, p.Command("--config", config), 200, 24)
+	console.See(`"r" is bound to both run_route and merge`)
+	if err := console.Wait(); err == nil || err.Error() != "exit status 2" {
+		t.Errorf("it ended with %v", err)
+	}
+}
