@@ -113,12 +113,22 @@ func (m *model) serve(msg tea.Msg) tea.Cmd {
 	case ui.Show:
 		return m.show(msg.Screen)
 	case ui.Copy:
-		return func() tea.Msg {
-			m.copy(msg.Text)
-			return ui.Notice{Level: ui.Fine, Text: "Sent " + msg.What + " to the terminal's clipboard (" + text.Bytes(int64(len(msg.Text))) + ")."}
-		}
+		return m.toClipboard(msg)
 	}
 	return m.broadcast(msg)
+}
+
+func (m *model) toClipboard(c ui.Copy) tea.Cmd {
+	// Terminals drop an OSC 52 sequence past about a megabyte without a word, and base64 adds a third.
+	const most = 700 << 10
+	size := text.Bytes(int64(len(c.Text)))
+	if len(c.Text) > most {
+		return ui.Say(ui.Warning, "That is "+size+", and a terminal's clipboard takes "+text.Bytes(int64(most))+" at most. Save it instead.")
+	}
+	return func() tea.Msg {
+		m.copy(c.Text)
+		return ui.Notice{Level: ui.Fine, Text: "Sent " + c.What + " to the terminal's clipboard (" + size + ")."}
+	}
 }
 
 func (m *model) broadcast(msg tea.Msg) tea.Cmd {

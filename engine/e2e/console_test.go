@@ -53,11 +53,11 @@ func TestConsoleOnEmbeddedServers(t *testing.T) {
 		_, err := servers.PG.Exec(t.Context(), `INSERT INTO ny_citibike.station_status (station_key, polled_at)
 			SELECT 1, to_timestamp(n) FROM generate_series(1, 20000) n`)
 		testbed.Must(t, err)
-		console.See(`MiB retained [\d.]+ MiB unconfirm`)
+		console.See(`retained [\d.]+ MiB +unconf. [\d.]+ MiB`)
 
 		console.Press(" ")
 		console.See(`4 mirror .* running`)
-		console.See(`retained [\d.]+ (B|KiB) unconfirm`)
+		console.See(`unconf. [\d.]+ (B|KiB)`)
 		testbed.Must(t, testbed.Equal(testbed.CH[uint64](t, servers, "SELECT count() FROM ny_citibike.station_status FINAL"), 20002))
 	})
 

@@ -46,7 +46,7 @@ func (m *Model) Bars(size layout.Size) []string {
 	m.first, m.last = 0, len(m.columns)
 	head := "  " + k.Bold(line(func(i int) string { return m.columns[i].name }, ""))
 	return append([]string{head}, m.cursor.Rows(k, len(m.rows), size.W, size.H-1, func(r int) string {
-		n, _ := number(m.rows[r][at])
+		n := number(m.rows[r][at])
 		ink := k.Accent
 		if n < 0 {
 			ink = k.Warn

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/citibike-tui/citibike-tui/engine/status"
 	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
 	"github.com/citibike-tui/citibike-tui/tui/internal/layout"
 	"github.com/citibike-tui/citibike-tui/tui/internal/scroll"
@@ -24,7 +25,7 @@ const (
 type column struct {
 	name  string
 	width int
-	// numeric is true when every value that is not NULL is a number, and top is then the largest in size.
+	// top is the largest size of a value in a numeric column.
 	numeric bool
 	top     float64
 }
@@ -40,39 +41,39 @@ type Model struct {
 }
 
 // New measures the rows. It reads them all, so call it off the interface's goroutine.
-func New(kit ui.Kit, names []string, rows [][]*string) *Model {
-	m := &Model{kit: kit, all: rows, rows: rows}
-	for i, name := range names {
-		m.columns = append(m.columns, measure(text.Clean(name), rows, i))
+func New(kit ui.Kit, result status.Result) *Model {
+	m := &Model{kit: kit, all: result.Rows, rows: result.Rows}
+	for i, c := range result.Columns {
+		m.columns = append(m.columns, measure(c, result.Rows, i))
 	}
 	return m
 }
 
-func measure(name string, rows [][]*string, i int) column {
-	c := column{name: name, width: max(text.Width(name), 1), numeric: true}
-	values := 0
+func measure(of status.Column, rows [][]*string, i int) column {
+	c := column{name: text.Clean(of.Name), numeric: of.Numeric}
+	c.width = max(text.Width(c.name), 1)
 	for _, row := range rows {
 		if c.width < widestColumn {
 			c.width = max(c.width, text.Width(preview(row[i])))
 		}
-		if row[i] != nil && c.numeric {
-			n, ok := number(row[i])
-			c.numeric, c.top, values = ok, max(c.top, math.Abs(n)), values+1
+		if c.numeric {
+			c.top = max(c.top, math.Abs(number(row[i])))
 		}
 	}
-	c.width, c.numeric = min(c.width, widestColumn), c.numeric && values > 0
+	c.width = min(c.width, widestColumn)
 	return c
 }
 
-func number(cell *string) (float64, bool) {
+// number is a cell's value for the chart, where NULL, NaN and infinity have no bar.
+func number(cell *string) float64 {
 	if cell == nil {
-		return 0, false
+		return 0
 	}
 	n, err := strconv.ParseFloat(*cell, 64)
-	if math.IsNaN(n) || math.IsInf(n, 0) {
-		n = 0
+	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+		return 0
 	}
-	return n, err == nil
+	return n
 }
 
 // preview is the start of a cell, enough to fill a column.

@@ -1,6 +1,8 @@
 package pane
 
 import (
+	"slices"
+
 	"github.com/citibike-tui/citibike-tui/engine/status"
 	"github.com/citibike-tui/citibike-tui/tui/internal/layout"
 	"github.com/citibike-tui/citibike-tui/tui/internal/sqltext"
@@ -24,23 +26,13 @@ func ChartSize(room layout.Size) layout.Size {
 // Draw lays the sections out for a page.
 func (d Detail) Draw(k ui.Kit, width int) []string {
 	lines := d.Figures
-	section := func(title string, body []string) {
-		lines = append(append(lines, "", k.Bold(k.Accent(title))), body...)
-	}
 	for _, w := range d.Warnings {
 		lines = append(lines, text.Hang(k.Warn("▲ "), text.Wrap(text.Join(" ", w.Message, w.Remedy), width-2, k.Warn))...)
 	}
-	lines = append(append(lines, ""), d.Chart...)
-	section("What it means", text.Wrap(d.Meaning, width, k.Plain))
-	section("When it is bad", text.Wrap(d.Remedy, width, k.Plain))
-	for i, statement := range d.SQL {
-		if i == 0 {
-			section("The SQL behind it", sqltext.Draw(k.Theme, statement, width))
-		} else {
-			lines = append(append(lines, ""), sqltext.Draw(k.Theme, statement, width)...)
-		}
-	}
-	return lines
+	return slices.Concat(lines, []string{""}, d.Chart,
+		k.Section("What it means", text.Wrap(d.Meaning, width, k.Plain)),
+		k.Section("When it is bad", text.Wrap(d.Remedy, width, k.Plain)),
+		k.Section("The SQL behind it", sqltext.DrawAll(k.Theme, d.SQL, width)))
 }
 
 // Detail draws the pane's long form.

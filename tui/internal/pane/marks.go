@@ -32,18 +32,22 @@ var marks = spec{
 
 func drawMarks(s scene) []string {
 	m := s.Marks.Value
+	newest := m.Landing.In(s.Now().Location())
 	hop := func(name string, at time.Time, behind float64) []string {
 		switch {
 		case at.IsZero():
 			return []string{name, s.Dim("no rows"), ""}
 		case behind > 0:
-			return []string{name, text.Clock(at, s.Now()), s.Mark(ui.Warning, span(behind)+" behind")}
+			return []string{name, text.Clock(at, newest), s.Mark(ui.Warning, span(behind)+" behind")}
 		}
-		return []string{name, text.Clock(at, s.Now()), s.Mark(ui.Fine, "caught up")}
+		return []string{name, text.Clock(at, newest), s.Mark(ui.Fine, "caught up")}
 	}
 	rows := [][]string{hop("landing", m.Landing, 0), hop("Postgres", m.Postgres, m.SyncBacklogSeconds), hop("mirror", m.Mirror, m.MirrorBacklogSeconds)}
 	if !m.Landing.IsZero() {
 		rows[0][2] = s.Dim(s.since(m.Landing))
+		if day := newest.Format(time.DateOnly); day != s.Now().Format(time.DateOnly) {
+			rows[0][2] = s.Dim("on " + day)
+		}
 	}
 	if s.width >= 52 {
 		rows[0][0], rows[2][0] = "ClickHouse landing", "ClickHouse mirror"

@@ -39,6 +39,10 @@ func drawSlots(s scene) []string {
 		return []string{s.Dim("No slot exists, so no WAL is held back.")}
 	}
 	slices.SortStableFunc(all, func(a, b status.Slot) int { return cmp.Compare(b.RetainedBytes, a.RetainedBytes) })
+	unconfirmed := "  unconfirmed "
+	if s.width < 40 {
+		unconfirmed = "  unconf. "
+	}
 	var lines []string
 	for i, slot := range all {
 		whose, spark := "", ""
@@ -50,7 +54,7 @@ func drawSlots(s scene) []string {
 		}
 		lines = append(lines,
 			text.Spread(s.Bold(text.Clean(slot.Name))+whose, activity(s, slot), s.width),
-			text.Bytes(slot.RetainedBytes)+s.Dim(" retained ")+text.Bytes(slot.UnconfirmedBytes)+s.Dim(" unconfirmed"),
+			s.Dim("retained ")+text.Bytes(slot.RetainedBytes)+s.Dim(unconfirmed)+text.Bytes(slot.UnconfirmedBytes),
 			text.Spread(walStatus(s, slot)+"  "+Growth(slot), spark, s.width),
 			outlook(s, slot))
 	}

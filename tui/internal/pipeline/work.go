@@ -20,6 +20,11 @@ func jobs(s status.Status) (found []job) {
 		figures := fmt.Sprintf("%d of %s, %s", b.Done, text.Plural(b.Days, "day"), text.Plural(b.Trips, "trip"))
 		found = append(found, job{"backfill", text.Join(", ", figures, left(b.SecondsLeft)), float64(b.Done) / float64(max(b.Days, 1))})
 	}
+	for _, l := range s.Loads.Value {
+		rate := text.Plural(l.Rows, "row") + " at " + text.Count(l.RowsPerSecond) + "/s"
+		files := fmt.Sprintf("%s, %d of %s", l.Phase, l.FilesDone, text.Plural(l.Files, "file"))
+		found = append(found, job{"load", text.Join(", ", rate, left(l.SecondsLeft), files, l.Table, l.File), l.Fraction})
+	}
 	for _, t := range s.Mirror.Value.Tables {
 		if t.State == status.TableCopying {
 			found = append(found, job{"copy", t.Name, t.Copied})

@@ -95,6 +95,17 @@ func Draw(t *theme.Theme, sql string, width int) []string {
 	return lines
 }
 
+// DrawAll draws statements with a blank line between them.
+func DrawAll(t *theme.Theme, statements []string, width int) (lines []string) {
+	for i, statement := range statements {
+		if i > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, Draw(t, statement, width)...)
+	}
+	return lines
+}
+
 // inCall reports whether token i is within a function's brackets, as the FROM
 // of extract(hour FROM t) is.
 func inCall(tokens []Token, i int) bool {

@@ -3,6 +3,7 @@ package ui
 import (
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/citibike-tui/citibike-tui/engine/status"
 	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
 )
 
@@ -26,6 +27,14 @@ func (k Kit) Mark(level Level, s string) string {
 // Ink returns the level's colour.
 func (k Kit) Ink(level Level) func(string) string {
 	return [...]func(string) string{k.Plain, k.Info, k.Good, k.Warn, k.Bad}[level]
+}
+
+// Section draws a heading over a body, after a blank line. It draws nothing for an empty body.
+func (k Kit) Section(title string, body []string) []string {
+	if len(body) == 0 {
+		return nil
+	}
+	return append([]string{"", k.Bold(k.Accent(title))}, body...)
 }
 
 // Notice is a line of feedback for the footer.
@@ -53,7 +62,7 @@ type Reveal struct{ Route, Warning string }
 type CounterExample struct{ Mended bool }
 
 // Answered says that a query has returned, and with which verdict.
-type Answered struct{ Verdict string }
+type Answered struct{ Verdict status.Verdict }
 
 // Send returns a command that delivers msg.
 func Send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }

@@ -13,7 +13,7 @@ import (
 type evidence struct {
 	status.Status
 	// verdict is that of the latest query since the walk began.
-	verdict string
+	verdict status.Verdict
 }
 
 func (e evidence) warned(kind string) bool {
@@ -121,10 +121,10 @@ func draggedQuery(keys *keymap.Map) *drill {
 		action: keymap.DragQuery, title: "a dragged query", needs: []string{status.RoutePushdown},
 		steps: []step{{
 			text: "This query joins a foreign table to a local one. Watch the verdict.",
-			done: func(e evidence) bool { return e.verdict == "dragged" },
+			done: func(e evidence) bool { return e.verdict == status.Dragged },
 		}, {
 			text: "Caught. One local table keeps the join in Postgres, so every row crossed. Take ny_citibike. off its name and run it again, or " + keys.Press(keymap.Fix) + ".",
-			done: func(e evidence) bool { return e.verdict == "pushed" }, fixable: true,
+			done: func(e evidence) bool { return e.verdict == status.Pushed }, fixable: true,
 		}, {
 			text: "The same answer, and only the answer crossed. Leave table names bare, so that search_path can route them.",
 		}},

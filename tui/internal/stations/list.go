@@ -1,0 +1,151 @@
+package stations
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/citibike-tui/citibike-tui/engine/status"
+	"github.com/citibike-tui/citibike-tui/tui/internal/scroll"
+	"github.com/citibike-tui/citibike-tui/tui/internal/stationmap"
+	"github.com/citibike-tui/citibike-tui/tui/internal/text"
+)
+
+const noStation = 0
+
+// entry is a station with what drawing and filtering need worked out.
+type entry struct {
+	status.Station
+	label, folded string
+	spot          stationmap.Spot
+}
+
+// order is a column to sort by. Counts come largest first.
+type order struct {
+	name  string
+	count func(*entry) *int
+}
+
+var orders = []order{
+	{name: "name"},
+	{"bikes", func(e *entry) *int { return e.Bikes }},
+	{"e-bikes", func(e *entry) *int { return e.EBikes }},
+	{"docks", func(e *entry) *int { return e.Docks }},
+}
+
+// catalogue is every station, sorted every way. It is built off the interface's
+// goroutine, so that a key costs one pass over it at most.
+type catalogue struct {
+	sorted [][]*entry
+	area   stationmap.Area
+}
+
+func newCatalogue(stations []status.Station) catalogue {
+	byName := make([]*entry, len(stations))
+	for i, s := range stations {
+		label := text.Clean(cmp.Or(s.Name, "(unlisted "+s.ID+")"))
+		byName[i] = &entry{s, label, strings.ToLower(label + " " + s.ID), stationmap.Spot{Lat: s.Lat, Lon: s.Lon, Supply: supply(s)}}
+	}
+	slices.SortFunc(byName, func(a, b *entry) int { return strings.Compare(a.folded, b.folded) })
+	c := catalogue{sorted: [][]*entry{byName}, area: stationmap.Around(spots(byName))}
+	for _, o := range orders[1:] {
+		c.sorted = append(c.sorted, slices.SortedStableFunc(slices.Values(byName), func(a, b *entry) int {
+			return cmp.Compare(orNegative(o.count(b)), orNegative(o.count(a)))
+		}))
+	}
+	return c
+}
+
+func orNegative(count *int) int {
+	if count == nil {
+		return -1
+	}
+	return *count
+}
+
+func supply(s status.Station) stationmap.Supply {
+	const few = 3
+	switch {
+	case s.Bikes == nil || s.Closed:
+		return stationmap.Unknown
+	case *s.Bikes == 0:
+		return stationmap.Empty
+	case orNegative(s.Docks) == 0:
+		return stationmap.Full
+	case *s.Bikes <= few:
+		return stationmap.Low
+	}
+	return stationmap.Fine
+}
+
+func spots(entries []*entry) []stationmap.Spot {
+	located := make([]stationmap.Spot, 0, len(entries))
+	for _, e := range entries {
+		if e.Located {
+			located = append(located, e.spot)
+		}
+	}
+	return located
+}
+
+// list is the catalogue as the user has filtered and sorted it.
+type list struct {
+	catalogue
+	filter   string
+	order    int
+	reversed bool
+
+	shown  []*entry
+	spots  []stationmap.Spot
+	cursor scroll.Cursor
+}
+
+func (l *list) selected() *entry {
+	if len(l.shown) == 0 {
+		return nil
+	}
+	return l.shown[l.cursor.At(len(l.shown))]
+}
+
+func (l *list) selectedKey() int64 {
+	if e := l.selected(); e != nil {
+		return e.Key
+	}
+	return noStation
+}
+
+// replace takes fresh figures, and keeps the cursor on its station.
+func (l *list) replace(c catalogue) {
+	key := l.selectedKey()
+	l.catalogue = c
+	l.rebuild()
+	l.cursor.Select(slices.IndexFunc(l.shown, func(e *entry) bool { return e.Key == key }))
+}
+
+func (l *list) narrow(filter string) {
+	l.filter = filter
+	l.rebuild()
+}
+
+func (l *list) sortBy(order int, reversed bool) {
+	l.order, l.reversed = order, reversed
+	l.rebuild()
+}
+
+func (l *list) rebuild() {
+	if l.sorted == nil {
+		return
+	}
+	words := strings.Fields(strings.ToLower(l.filter))
+	l.shown = l.shown[:0]
+	for _, e := range l.sorted[l.order] {
+		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(e.folded, word) }) {
+			l.shown = append(l.shown, e)
+		}
+	}
+	if l.reversed {
+		slices.Reverse(l.shown)
+	}
+	l.spots = spots(l.shown)
+	l.cursor.Select(0)
+}
