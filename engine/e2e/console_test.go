@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,15 +37,20 @@ func openConsole(t *testing.T, p *testbed.Program) *testbed.Terminal {
 	return console
 }
 
-func TestConsoleOnEmbeddedServers(t *testing.T) {
-	p := testbed.NewProgram(t)
-	console := openConsole(t, p)
-	servers := p.Connect(t)
-	step := func(name string, do func(t *testing.T, console *testbed.Terminal)) {
+// stepsOn returns a function that runs subtests on one console, each going on from where the last one left it.
+func stepsOn(t *testing.T, console *testbed.Terminal) func(string, func(*testing.T, *testbed.Terminal)) {
+	return func(name string, do func(*testing.T, *testbed.Terminal)) {
 		if !t.Run(name, func(t *testing.T) { do(t, console.For(t)) }) {
 			t.FailNow()
 		}
 	}
+}
+
+func TestConsoleOnEmbeddedServers(t *testing.T) {
+	p := testbed.NewProgram(t)
+	console := openConsole(t, p)
+	servers := p.Connect(t)
+	step := stepsOn(t, console)
 
 	step("SlotLagRisesWhileTheMirrorIsStoppedAndDrainsWhenItStarts", func(t *testing.T, console *testbed.Terminal) {
 		console.Press("jjj ")
@@ -59,6 +65,12 @@ func TestConsoleOnEmbeddedServers(t *testing.T) {
 		console.See(`4 mirror .* running`)
 		console.See(`unconf. [\d.]+ (B|KiB)`)
 		testbed.Must(t, testbed.Equal(testbed.CH[uint64](t, servers, "SELECT count() FROM ny_citibike.station_status FINAL"), 20002))
+	})
+
+	step("AFeedsTextDoesNotActOnTheTerminal", func(_ *testing.T, console *testbed.Terminal) {
+		console.Press("3")
+		console.See(`(?s)Wipe.\[2J.\[\?1049l St.*東京駅`)
+		console.Press("1")
 	})
 
 	step("AServerThatHangsMarksItsPanesStaleAndOneThatDiesIsRestarted", func(t *testing.T, console *testbed.Terminal) {
@@ -88,6 +100,55 @@ func TestConsoleOnEmbeddedServers(t *testing.T) {
 		testbed.Eventually(t, "the terminal", console.Restored)
 		testbed.Must(t, testbed.Equal(len(p.ServerPIDs(t)), 0))
 	})
+}
+
+func TestTeardownByKeyboardLeavesNoSlotJobOrViewAndSparesAnUnrelatedSlot(t *testing.T) {
+	bed := testbed.Fresh(t)
+	p := onPublisher(t, append(bed.Env(), "CITIBIKE_SYNC_SCHEDULER=pg_cron")...)
+	bed.Exec(t, "SELECT pg_create_physical_replication_slot('unrelated', true)")
+	t.Cleanup(func() { _, _ = bed.PG.Exec(context.Background(), "SELECT pg_drop_replication_slot('unrelated')") })
+	const (
+		position = "SELECT restart_lsn::text FROM pg_replication_slots WHERE slot_name = 'unrelated'"
+		jobs     = "SELECT count(*) FROM cron.job"
+		views    = "SELECT count() FROM system.view_refreshes WHERE status != 'Disabled'"
+	)
+	before := testbed.PG[string](t, bed.Servers, position)
+	console := testbed.InTerminal(t, p.Command(), 80, 24)
+	console.See(`(?s)(● running.*){5}`)
+	testbed.Must(t, testbed.Equal(testbed.PG[int](t, bed.Servers, jobs), 2))
+	testbed.Must(t, testbed.Equal(testbed.CH[uint64](t, bed.Servers, views), 2))
+
+	console.Press("q")
+	console.See(`A slot stays behind`)
+	console.Press("t")
+	console.See(`(?s)\[→\] Route sync.*slot unrelated is not ours`)
+	console.Press("n")
+	console.See(`(?s)Run the next step\?.*cron\.`)
+	console.Press("y")
+	console.See(`(?s)1 of 8 done.*\[✓\] Route sync`)
+	console.Press("a", "yes", testbed.Enter)
+	console.See(`so nothing was done`)
+	testbed.Must(t, testbed.Equal(testbed.PG[string](t, bed.Servers, slotNames), "ny_citibike_mirror unrelated"))
+	console.Press(keyBytes("ctrl+u"), "ny_citibike_mirror", testbed.Enter)
+	console.See(`(?s)\[✓\] The mirror's slot is gone.*\[!\] The services.*Every step that can run from here is done`)
+	console.Press("q")
+	testbed.Must(t, console.Wait())
+
+	testbed.Must(t, testbed.Equal(testbed.PG[string](t, bed.Servers, slotNames), "unrelated"))
+	testbed.Must(t, testbed.Equal(testbed.PG[string](t, bed.Servers, position), before))
+	testbed.Must(t, testbed.Equal(testbed.PG[int](t, bed.Servers, jobs), 0))
+	testbed.Must(t, testbed.Equal(testbed.CH[uint64](t, bed.Servers, views), 0))
+}
+
+func TestACrashOfTheConsoleRestoresTheTerminal(t *testing.T) {
+	p := onPublisher(t, testbed.Fresh(t).Env()...)
+	console := testbed.InTerminal(t, p.Command(), 80, 24)
+	console.See(`▸ 1 feed`)
+	testbed.Must(t, testbed.Equal(console.Restored() != nil, true))
+	// The runtime dies of this signal as it does of a panic that nothing recovers: a trace, and no deferred call.
+	testbed.Must(t, console.Process.Signal(syscall.SIGABRT))
+	testbed.Eventually(t, "the terminal", console.Restored)
+	testbed.Must(t, testbed.Equal(console.Wait() != nil, true))
 }
 
 func TestConsoleRefusesABadKeyBindingAndAPipe(t *testing.T) {
