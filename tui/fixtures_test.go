@@ -124,7 +124,7 @@ func (f *fake) Checklist(_ context.Context, options engine.TeardownOptions) stat
 		{ID: "services", Stage: 5, Title: "The services are gone", State: status.StepManual, Detail: "Delete them at your provider."},
 	}}
 	if options.DeleteData {
-		list.Steps = append(list.Steps, status.Step{ID: "data", Stage: 5, Title: "The data is deleted", State: status.StepToDo, Confirm: "delete"})
+		list.Steps = append(list.Steps, status.Step{ID: "data", Stage: 5, Title: "The data is deleted", State: status.StepToDo, Confirm: "delete data"})
 	}
 	return list
 }

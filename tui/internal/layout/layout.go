@@ -111,11 +111,12 @@ func Over(base, top []string, x, y int) []string {
 func Share(total, n, i int) int { return total*(i+1)/n - total*i/n }
 
 // Columns aligns rows of cells, two spaces apart. Each letter of align, l or r,
-// places its column. If the rows are too wide, the first column gives way.
+// places its column, and a column with no letter is left out. If the rows are
+// too wide, the first column gives way.
 func Columns(rows [][]string, align string, width int) []string {
 	widths := make([]int, len(align))
 	for _, row := range rows {
-		for i, cell := range row {
+		for i, cell := range row[:len(align)] {
 			widths[i] = max(widths[i], text.Width(cell))
 		}
 	}
@@ -126,8 +127,8 @@ func Columns(rows [][]string, align string, width int) []string {
 	widths[0] = min(widths[0], max(width-others, width/3))
 	out := make([]string, len(rows))
 	for r, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
+		cells := make([]string, len(align))
+		for i, cell := range row[:len(align)] {
 			cells[i] = text.Fit(cell, widths[i])
 			if align[i] == 'r' {
 				cells[i] = text.Right(cell, widths[i])

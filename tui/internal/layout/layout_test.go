@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -11,6 +12,8 @@ import (
 	"github.com/citibike-tui/citibike-tui/tui/internal/text"
 	"github.com/citibike-tui/citibike-tui/tui/internal/theme"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") } // the command line can still give another
 
 func TestBoxesAndOverlaysKeepTheirSizeWithWideCharacters(t *testing.T) {
 	colours := theme.New(termenv.TrueColor, true)

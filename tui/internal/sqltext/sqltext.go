@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"github.com/citibike-tui/citibike-tui/tui/internal/text"
 	"github.com/citibike-tui/citibike-tui/tui/internal/theme"
 )
@@ -81,7 +79,7 @@ func Draw(t *theme.Theme, sql string, width int) []string {
 				breakLine("")
 				indent = text.Spaces(min(len(line)-len(strings.TrimLeft(line, " "))+2, max(width/3, 2)))
 			}
-			for piece := range strings.SplitSeq(ansi.Wrap(line, width-len(indent), ""), "\n") {
+			for _, piece := range text.Break(line, width-len(indent)) {
 				if strings.TrimSpace(line) == "" {
 					piece = line[:min(len(line), max(width-used, 0))]
 				} else if used+text.Width(piece) > width {

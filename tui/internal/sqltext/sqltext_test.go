@@ -1,6 +1,7 @@
 package sqltext
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -12,6 +13,8 @@ import (
 	"github.com/citibike-tui/citibike-tui/tui/internal/text"
 	"github.com/citibike-tui/citibike-tui/tui/internal/theme"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") } // the command line can still give another
 
 func TestGeneratedSQLBreaksBeforeClausesButNotInsideCalls(t *testing.T) {
 	got := Draw(theme.New(termenv.Ascii, true), "SELECT extract(hour FROM t), 'a FROM b' FROM s WHERE x GROUP BY 1", 60)

@@ -84,11 +84,18 @@ func Spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 func Wrap(s string, width int, ink func(string) string) []string {
 	var out []string
 	for _, line := range Lines(s) {
-		for part := range strings.SplitSeq(ansi.Wrap(line, max(width, 1), ""), "\n") {
+		for _, part := range Break(line, width) {
 			out = append(out, ink(part))
 		}
 	}
 	return out
+}
+
+// Break splits a clean line into parts of at most width cells, between words where it can.
+func Break(line string, width int) []string {
+	width = max(width, 1)
+	// ansi.Wrap lets a hyphen stand past the width.
+	return strings.Split(ansi.Hardwrap(ansi.Wrap(line, width, ""), width, true), "\n")
 }
 
 // Hang puts label before the first of lines and indents the others to match.

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"flag"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") } // the command line can still give another
 
 func TestCleanDisarmsControlSequences(t *testing.T) {
 	for in, want := range map[string]string{
