@@ -51,7 +51,7 @@ type Job struct {
 	Servers *db.Servers
 	Target  Target
 	Files   []input.File
-	// Deliver returns when the mirror has the table's committed rows. It may be nil. It is called
+	// Deliver returns when the mirror has the table's committed rows. It is called
 	// once any file is merged, and meanwhile in a long load, where its error is ignored.
 	Deliver func(ctx context.Context) error
 	// Progress, which may be nil, is called several times a second, never twice at once.
@@ -67,8 +67,10 @@ func (j Job) Run(ctx context.Context) ([]status.LoadedFile, error) {
 	defer func() { stop(); shown.Wait() }()
 
 	loaded, err := j.loadAll(ctx, m)
-	if len(loaded) > 0 && j.Deliver != nil && ctx.Err() == nil {
-		err = errors.Join(err, j.Deliver(ctx))
+	if len(loaded) > 0 && ctx.Err() == nil {
+		if late := j.Deliver(ctx); late != nil {
+			err = errors.Join(err, fmt.Errorf("the rows are in Postgres, but not yet in ClickHouse: %w", late))
+		}
 	}
 	return loaded, err
 }
@@ -88,13 +90,14 @@ func (j Job) loadAll(ctx context.Context, m *meter) (loaded []status.LoadedFile,
 	var flights []*flight
 	var ahead int64
 	for i, file := range j.Files {
-		for n := len(flights); n < min(i+inFlight, len(j.Files)); n++ {
+		// The mirror is awaited with no file in flight: a copy that it has to start waits for open transactions.
+		if i == len(flights) && ahead >= paceRows {
+			_, ahead = j.Deliver(ctx), 0
+		}
+		for n := len(flights); n < min(i+inFlight, len(j.Files)) && ahead < paceRows; n++ {
 			f := &flight{gauge: &m.gauges[n], turn: make(chan struct{}), landed: make(chan error, 1)}
 			flights = append(flights, f)
 			flying.Go(func() { f.landed <- j.load(ctx, j.Files[n], n == 0, f) })
-		}
-		if ahead >= paceRows && j.Deliver != nil {
-			_, ahead = j.Deliver(ctx), 0
 		}
 		close(flights[i].turn)
 		err := <-flights[i].landed

@@ -115,6 +115,7 @@ func (t *Target) merge(ctx context.Context, f *staging.File, months []int64) err
 	from, to := time.Unix(months[0], 0), time.Unix(months[len(months)-1], 0).In(newYork).AddDate(0, 1, 0)
 	tag, err := f.Tx.Exec(ctx, mergeSQL, pgx.QueryExecModeExec, from, to)
 	f.Report.Inserted, f.Report.Skipped = tag.RowsAffected(), rows-tag.RowsAffected()
+	f.Count(f.Report.Skipped, "trips skipped that the table, or an earlier row, has already")
 	return err
 }
 

@@ -49,7 +49,7 @@ func (t *Text) CSV(isHeader func(cells []string) bool) (*CSV, error) {
 	}
 	switch {
 	case len(cells) > MaxColumns:
-		return nil, At(c.line, "", errWide)
+		return nil, At(c.line, "", ErrWide)
 	case isValue(cells[0]):
 		return nil, At(c.line, "", fmt.Errorf("the header begins with %s, which is a value. Put a row of column names above the data", Show(cells[0])))
 	case slices.ContainsFunc(cells, func(name string) bool { return !utf8.ValidString(name) || strings.Contains(name, "\x00") }):
@@ -138,7 +138,7 @@ func (c *CSV) explain(err error, column int) error {
 	if bad, ok := errors.AsType[*csv.ParseError](err); ok {
 		return At(c.above+int64(bad.StartLine), c.name(column), errors.New(`a quote is out of place or never closed. Put quotes around the whole value, and write "" for each quote in it`))
 	}
-	if errors.Is(err, errLongLine) || errors.Is(err, errWide) {
+	if errors.Is(err, errLongLine) || errors.Is(err, ErrWide) {
 		return At(c.line+1, "", err)
 	}
 	return err
@@ -172,7 +172,7 @@ func (g *guard) Read(p []byte) (int, error) {
 	case g.bytes > maxLine:
 		return 0, errLongLine
 	case g.separators > maxSeparators:
-		return 0, errWide
+		return 0, ErrWide
 	}
 	n, err := g.r.Read(p)
 	g.bytes += n

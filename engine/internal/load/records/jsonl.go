@@ -74,7 +74,7 @@ func (j *JSONLines) parse(line []byte) ([]Field, error) {
 		case !valid:
 			return nil
 		case len(j.fields) == MaxColumns:
-			return At(j.line, "", errWide)
+			return At(j.line, "", ErrWide)
 		case !utf8.Valid(name) || !utf8.Valid(value):
 			return At(j.line, unquote(name), errEncoding)
 		case value[0] == '"':

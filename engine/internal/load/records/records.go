@@ -27,7 +27,7 @@ var (
 	errEmpty    = errors.New("the file is empty. Check that it was saved or downloaded whole")
 	errLongLine = fmt.Errorf("the row is longer than the limit of %d MiB. Look for a quote that is not closed, or for missing line ends", maxLine>>20)
 	errEncoding = errors.New("the text is not UTF-8. Save the file as UTF-8, or convert it with iconv")
-	errWide     = fmt.Errorf("there are more than %d columns, which is the limit. Split the file, or nest some fields", MaxColumns)
+	ErrWide     = fmt.Errorf("there are more than %d columns, which is the limit. Split the file, or nest some fields", MaxColumns)
 )
 
 // At puts a place before an error. column is a name, and may be empty.
