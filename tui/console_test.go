@@ -126,6 +126,43 @@ func TestQuittingWarnsOnlyOfASlotLeftOnSomeonesOwnServer(t *testing.T) {
 	})
 }
 
+func TestCtrlCQuitsFromADialogAndInsistsOnTheSlotWarning(t *testing.T) {
+	driveOpen(t, func(d *driver) {
+		d.amend(func(s *status.Status) { s.Servers[0].Embedded = false })
+		d.press(":", "ctrl+c")
+		d.see(`A slot stays behind`)
+		if d.press("ctrl+c"); !d.quit {
+			t.Error("it did not quit")
+		}
+	})
+}
+
+func TestAClickOnATabShowsItsScreen(t *testing.T) {
+	driveOpen(t, func(d *driver) {
+		for _, width := range []int{80, 200} {
+			d.send(tea.WindowSizeMsg{Width: width, Height: 24})
+			for _, tab := range tabs {
+				if d.send(tea.MouseMsg{Button: tea.MouseButtonLeft, X: strings.Index(d.screen(), string(tab.scope))}); d.model.active != tab.scope {
+					t.Errorf("at %d columns a click on %s showed %s", width, tab.scope, d.model.active)
+				}
+			}
+		}
+	})
+}
+
+func TestTheFilterNarrowsPanesAndTeardownLinesButNeverWhatRuns(t *testing.T) {
+	driveOpen(t, func(d *driver) {
+		d.press("/", "disk", "enter", "tab", "enter")
+		d.see(`┏ Disk `)
+		d.press("esc", "/", "x")
+		d.see(`No pane matches`)
+		d.press("esc", "5", "/", "slot", "enter")
+		d.see(`▸ 4 \[ \] The slot is gone`)
+		d.press("n", "y", "j", "x", "debezium", "enter")
+		d.called("step gbfs_pull", "drop debezium")
+	})
+}
+
 func TestTeardownShowsWhatItWillExecuteAndNeedsTheGravestWordTyped(t *testing.T) {
 	driveOpen(t, func(d *driver) {
 		d.press("5", "n")

@@ -16,6 +16,9 @@ func (m *model) press(key tea.KeyMsg) tea.Cmd {
 	if key.Type == tea.KeyRunes && len(key.Runes) > 1 && !key.Paste {
 		return m.pressEach(key)
 	}
+	if key.Type == tea.KeyCtrlC && len(m.dialogs) > 0 {
+		return m.quitFromDialog()
+	}
 	if m.typing() {
 		if used, cmd := m.focus().(ui.Typist).Type(key); used {
 			return cmd
@@ -42,7 +45,13 @@ func (m *model) pressEach(key tea.KeyMsg) tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-func (m *model) wheel(mouse tea.MouseMsg) tea.Cmd {
+// point handles the mouse: the wheel moves, and a click on a tab shows its screen.
+func (m *model) point(mouse tea.MouseMsg) tea.Cmd {
+	if mouse.Button == tea.MouseButtonLeft && mouse.Action == tea.MouseActionPress && mouse.Y == 0 && len(m.dialogs) == 0 {
+		if t, ok := m.tabAt(mouse.X); ok {
+			return m.show(t.scope)
+		}
+	}
 	action := map[tea.MouseButton]*keymap.Action{
 		tea.MouseButtonWheelUp: keymap.Up, tea.MouseButtonWheelDown: keymap.Down,
 		tea.MouseButtonWheelLeft: keymap.Left, tea.MouseButtonWheelRight: keymap.Right,

@@ -78,7 +78,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case tea.KeyMsg:
 		return tea.Batch(m.touch(), m.press(msg))
 	case tea.MouseMsg:
-		return m.wheel(msg)
+		return tea.Batch(m.touch(), m.point(msg))
 	case tea.WindowSizeMsg:
 		m.size = layout.Size{W: msg.Width, H: msg.Height}
 	case tea.ResumeMsg:

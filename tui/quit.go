@@ -13,12 +13,14 @@ import (
 	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
 )
 
+const slotStays = "A slot stays behind"
+
 // quit leaves at once, unless that would strand a slot on someone's own server.
 func (m *model) quit() ui.Offer {
 	offer := ui.Offer{Action: keymap.Quit, Hint: "quit", Run: func() tea.Cmd { return tea.Quit }}
 	if slot, stranded := leftBehind(m.status); stranded {
 		offer.Open = func() ui.Dialog {
-			return &dialog.Question{Kit: m.kit, Title: "A slot stays behind", Body: dialog.Prose(m.kit, growth(slot, m.status.Slots.Value)), Answers: []dialog.Answer{
+			return &dialog.Question{Kit: m.kit, Title: slotStays, Body: dialog.Prose(m.kit, growth(slot, m.status.Slots.Value)), Answers: []dialog.Answer{
 				{Label: "Teardown", Pick: func() tea.Cmd { return m.show(keymap.Teardown) }},
 				{Label: "Quit anyway", Pick: offer.Run},
 				{Label: "Cancel"},
@@ -26,6 +28,14 @@ func (m *model) quit() ui.Offer {
 		}
 	}
 	return offer
+}
+
+// quitFromDialog is Ctrl-C while a dialog is open. Pressed on the warning about the slot, it insists.
+func (m *model) quitFromDialog() tea.Cmd {
+	if question, ok := m.focus().(*dialog.Question); ok && question.Title == slotStays {
+		return tea.Quit
+	}
+	return m.take(m.quit())
 }
 
 // leftBehind returns the mirror's slot if it will have no reader once this

@@ -8,7 +8,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/citibike-tui/citibike-tui/engine/status"
 	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
 	"github.com/citibike-tui/citibike-tui/tui/internal/layout"
 	"github.com/citibike-tui/citibike-tui/tui/internal/text"
@@ -45,74 +44,6 @@ func (m *model) faded(lines []string) []string {
 		out[i] = m.kit.Border(ansi.Strip(line))
 	}
 	return out
-}
-
-// header draws the tabs and the badges. As room runs out it gives up the
-// description of the store, then the program's name, then the names of the
-// screens not in view, but never a badge.
-func (m *model) header() string {
-	k, name := m.kit, m.kit.Bold(" citibike-tui ")
-	badges := m.badges()
-	forms := [][2]string{
-		{name + " " + m.tabs(true), text.Join(" ", badges, k.Dim(m.store()+" "))},
-		{name + " " + m.tabs(true), badges},
-		{m.tabs(true), badges},
-	}
-	for _, form := range forms {
-		if text.Width(form[0])+text.Width(form[1]) < m.size.W {
-			return text.Spread(form[0], form[1], m.size.W)
-		}
-	}
-	return text.Spread(m.tabs(false), badges, m.size.W)
-}
-
-func (m *model) tabs(named bool) string {
-	k, line := m.kit, ""
-	for _, t := range tabs {
-		key := k.Keys.Key(t.show, false)
-		switch {
-		case t.scope == m.active:
-			line += k.Tab(text.Join(" ", key, string(t.scope)))
-		case named:
-			line += " " + text.Join(" ", k.Accent(key), string(t.scope)) + " "
-		default:
-			line += " " + k.Accent(key) + " "
-		}
-	}
-	return line
-}
-
-func (m *model) badges() string {
-	var badges []string
-	add := func(on bool, badge string) {
-		if on {
-			badges = append(badges, badge)
-		}
-	}
-	store := m.status.Store
-	add(store.TearingDown, m.kit.Alarm("TEARDOWN"))
-	add(store.ReadOnly, m.kit.Tab("READ-ONLY"))
-	add(store.MadeUp, m.kit.Caution("MADE-UP DATA"))
-	return strings.Join(badges, " ")
-}
-
-// store describes the feed and whose servers these are.
-func (m *model) store() string {
-	if m.status.At.IsZero() {
-		return ""
-	}
-	store, whose := m.status.Store, "own servers"
-	if !slices.ContainsFunc(m.status.Servers, func(s status.Server) bool { return !s.Embedded }) {
-		whose = "embedded"
-	}
-	if store.Adopted {
-		whose = "adopted"
-	}
-	feed := store.Feed
-	if store.MadeUp {
-		feed += " feed"
-	}
-	return text.Join(" · ", text.Cut(text.Clean(feed), 48), whose)
 }
 
 // news is the line above the hints: the answer to the last action while that

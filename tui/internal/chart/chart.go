@@ -32,11 +32,13 @@ func Gauge(t *theme.Theme, ink func(string) string, part float64, width int) str
 	return ink(strings.Repeat("█", full)) + t.Border(strings.Repeat("░", width-full))
 }
 
-// Bar draws the size of value against top, to an eighth of a cell.
+// Bar draws the size of value against top. Like a Spark's columns, it stops short of the row above.
 func Bar(value, top float64, width int) string {
-	eighths := int(math.Round(share(math.Abs(value), top) * float64(max(width, 0)) * 8))
-	tip := [...]string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
-	return text.Fit(strings.Repeat("█", eighths/8)+tip, width)
+	cells := int(math.Round(share(math.Abs(value), top) * float64(max(width, 0))))
+	if cells == 0 && value != 0 {
+		return text.Fit("▏", width)
+	}
+	return text.Fit(strings.Repeat("▆", cells), width)
 }
 
 // share is part/whole held between 0 and 1, and 0 where that has no meaning.

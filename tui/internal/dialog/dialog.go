@@ -25,8 +25,12 @@ func (c *closer) closing(next func() tea.Cmd) func() tea.Cmd {
 }
 
 // room is the largest box of at most this width that fits on the screen.
+// It takes the whole width rather than leave slivers at its sides.
 func room(screen layout.Size, width int) layout.Size {
-	return layout.Size{W: min(width, screen.W), H: screen.H}
+	if screen.W < width+8 {
+		return screen
+	}
+	return layout.Size{W: width, H: screen.H}
 }
 
 // snug draws a box no taller than its body needs.

@@ -10,6 +10,9 @@ import (
 	"github.com/citibike-tui/citibike-tui/tui/internal/theme"
 )
 
+// narrow is the width below which text that is only being read gives up its indents.
+const narrow = 56
+
 // View draws the text coloured, numbered and wrapped. With the cursor shown, it
 // scrolls to keep that in view. It also returns how many rows are below the view.
 func (m *Model) View(t *theme.Theme, size layout.Size, withCursor bool) (rows []string, below int) {
@@ -19,6 +22,7 @@ func (m *Model) View(t *theme.Theme, size layout.Size, withCursor bool) (rows []
 	if withCursor {
 		p.cursor = m.offset()
 	}
+	p.tight = !withCursor && size.W < narrow
 	p.newLine()
 	for _, token := range sqltext.Tokens(t, sql+"\n") {
 		p.print(token)
@@ -40,6 +44,7 @@ type printer struct {
 	rows               []string
 	line, offset, used int
 	cursorRow          int
+	tight              bool
 }
 
 func (p *printer) newLine() {
@@ -52,7 +57,7 @@ func (p *printer) wrap() {
 }
 
 func (p *printer) print(token sqltext.Token) {
-	if w := text.Width(token.Text); p.used+w > p.width && w < p.width/2 && strings.TrimSpace(token.Text) != "" {
+	if w := text.Width(token.Text); p.used+w > p.width && w <= p.width-2 && strings.TrimSpace(token.Text) != "" {
 		p.wrap()
 	}
 	var run strings.Builder
@@ -61,6 +66,10 @@ func (p *printer) print(token sqltext.Token) {
 		run.Reset()
 	}
 	for _, r := range token.Text {
+		if p.tight && r == ' ' && p.used == 2 && strings.TrimSpace(token.Text) == "" && strings.Contains(token.Text, "\n") {
+			p.offset++
+			continue
+		}
 		glyph, cells := string(r), 1
 		if r == '\n' {
 			glyph = " "

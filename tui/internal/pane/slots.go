@@ -2,6 +2,7 @@ package pane
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/citibike-tui/citibike-tui/engine/status"
@@ -95,16 +96,16 @@ func Growth(slot status.Slot) string {
 }
 
 func outlook(s scene, slot status.Slot) string {
-	const month = 30 * 24 * 60 * 60
+	// A slot that is being read rises and falls all the time, so its trend says nothing until it holds this share.
+	const notable = 0.05
+	used := float64(slot.RetainedBytes) / float64(max(slot.LimitBytes, 1))
 	switch {
 	case slot.WALStatus == "lost":
 		return s.Bad("its WAL is gone; it cannot go on")
 	case slot.LimitBytes == 0:
 		return s.Warn("no limit: it can fill the disk")
-	case slot.SecondsToLimit > 0 && !slot.Active:
+	case slot.SecondsToLimit > 0 && (!slot.Active || used > notable):
 		return s.Warn(text.Bytes(slot.LimitBytes) + " limit in about " + span(slot.SecondsToLimit))
-	case slot.SecondsToLimit > 0 && slot.SecondsToLimit < month:
-		return s.Dim(text.Bytes(slot.LimitBytes) + " limit in about " + span(slot.SecondsToLimit))
 	}
-	return s.Dim(text.Bytes(slot.LimitBytes) + " limit, not nearing it")
+	return s.Dim(fmt.Sprintf("%.1f%% of its %s limit", 100*used, text.Bytes(slot.LimitBytes)))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/citibike-tui/citibike-tui/engine/status"
 	"github.com/citibike-tui/citibike-tui/tui/internal/dialog"
+	"github.com/citibike-tui/citibike-tui/tui/internal/field"
 	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
 	"github.com/citibike-tui/citibike-tui/tui/internal/layout"
 	"github.com/citibike-tui/citibike-tui/tui/internal/pane"
@@ -25,13 +26,14 @@ const leastPane = 7
 
 // Model is the Pipeline screen.
 type Model struct {
+	*field.Filter
 	ctx    context.Context
 	kit    ui.Kit
 	engine Engine
 	status status.Status
 
 	routes routes
-	// panes is those of all that this deployment has a use for.
+	// panes is those of all that this deployment has a use for, and that match the filter.
 	all, panes []*pane.Model
 	focus      int
 	// columns is the width of the grid as last drawn, and firstRow its top row in view.
@@ -46,6 +48,7 @@ type Model struct {
 // New returns the screen with the first route selected.
 func New(ctx context.Context, kit ui.Kit, engine Engine) *Model {
 	m := &Model{ctx: ctx, kit: kit, engine: engine, routes: newRoutes(kit), all: pane.All(kit), focus: onRoutes, columns: 2}
+	m.Filter = field.NewFilter(m.narrow)
 	m.observe(status.Status{})
 	return m
 }
@@ -55,7 +58,12 @@ func (m *Model) observe(s status.Status) {
 	for _, p := range m.all {
 		p.Observe(s)
 	}
-	m.panes = slices.DeleteFunc(slices.Clone(m.all), (*pane.Model).Absent)
+	m.narrow()
+}
+
+func (m *Model) narrow() {
+	m.panes = slices.DeleteFunc(slices.Clone(m.all), func(p *pane.Model) bool { return p.Absent() || !text.Matches(p.Title(), m.Value()) })
+	m.focus, m.anchor = min(m.focus, len(m.panes)-1), max(min(m.anchor, len(m.panes)-1), 0)
 }
 
 // Update takes a new status.
@@ -70,6 +78,7 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		m.cancelBackfill = nil
 		return ui.Send(msg.Changed)
 	case ui.Reveal:
+		m.Clear()
 		m.routes.cursor.Select(paths[msg.Route].number - 1)
 		m.focus, m.anchor = onRoutes, max(slices.IndexFunc(m.panes, func(p *pane.Model) bool { return p.Shows(msg.Warning) }), 0)
 	}
@@ -78,11 +87,14 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 
 // Offers lists the screen's actions.
 func (m *Model) Offers() []ui.Offer {
+	if m.Typing() {
+		return m.Filter.Offers()
+	}
 	return slices.Concat(m.routeOffers(), []ui.Offer{
 		{Action: keymap.Open, Hint: "details", Disabled: m.routes.missing(), Open: m.detail},
 		{Action: keymap.NextPane, Hint: "pane", Run: m.cycle(1)},
 		{Action: keymap.PreviousPane, Run: m.cycle(-1)},
-	}, m.careOffers(), m.everyRouteOffers(), m.moves())
+	}, m.Filter.Offers(), m.careOffers(), m.everyRouteOffers(), m.moves())
 }
 
 func (m *Model) cycle(by int) func() tea.Cmd {
@@ -129,15 +141,18 @@ func (m *Model) View(size layout.Size) []string {
 	top := layout.Size{W: size.W, H: len(paths) + 2}
 	var lines []string
 	if rest := size.W - flowWidth; rest >= 100 {
-		lines = layout.Beside(m.routes.view(layout.Size{W: rest, H: top.H}, m.focus == onRoutes), m.routes.flow(top.H))
+		lines = layout.Beside(m.routes.view(layout.Size{W: rest, H: top.H}, m.focus == onRoutes, m.Badge(m.kit)), m.routes.flow(top.H))
 	} else {
-		lines = m.routes.view(top, m.focus == onRoutes)
+		lines = m.routes.view(top, m.focus == onRoutes, m.Badge(m.kit))
 	}
 	lines = append(lines, m.work(size.W, min(size.H-len(lines)-leastPane, 7))...)
 	return append(lines, m.grid(layout.Size{W: size.W, H: size.H - len(lines)})...)
 }
 
 func (m *Model) grid(size layout.Size) []string {
+	if len(m.panes) == 0 {
+		return layout.Middle(size, m.kit.Dim("No pane matches the filter."))
+	}
 	m.columns = min(max(size.W/56, 2), 3)
 	if size.W < 76 {
 		m.columns = 1

@@ -36,13 +36,13 @@ func (r *routes) selected() status.Route {
 	return r.status.Routes[r.cursor.At(len(r.status.Routes))]
 }
 
-func (r *routes) view(size layout.Size, focused bool) []string {
+func (r *routes) view(size layout.Size, focused bool, foot string) []string {
 	k, inner, all := r.kit, size.Inner(), r.status.Routes
 	body := r.cursor.Rows(k, len(all), inner.W, inner.H, func(i int) string { return r.row(all[i], inner.W-2) })
 	if len(all) == 0 {
 		body = layout.Middle(inner, k.Dim("Waiting for the first reading…"))
 	}
-	return layout.Box{Title: "Routes", Badge: r.servers(), Focused: focused}.Draw(k.Theme, size, body)
+	return layout.Box{Title: "Routes", Badge: r.servers(), Foot: foot, Focused: focused}.Draw(k.Theme, size, body)
 }
 
 func (r *routes) servers() string {

@@ -38,10 +38,12 @@ func (m *Model) pathLine(width int) string {
 	return text.Spread(" search_path "+path, toggle, width)
 }
 
-// statements gives a narrow screen to the editor alone while that has the keyboard.
+// statements gives a narrow screen to the one that has the keyboard.
 func (m *Model) statements(size layout.Size) []string {
-	if m.focus == onEditor && size.W < 120 {
+	if narrow := size.W < 120; narrow && m.focus == onEditor {
 		return m.editorBox(size)
+	} else if narrow && m.focus == onSent {
+		return m.sentBox(size)
 	}
 	return layout.Beside(m.editorBox(layout.Size{W: size.W / 2, H: size.H}), m.sentBox(layout.Size{W: size.W - size.W/2, H: size.H}))
 }

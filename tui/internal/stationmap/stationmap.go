@@ -29,6 +29,11 @@ func (s Supply) Ink(t *theme.Theme) theme.Ink {
 	return [supplies]theme.Ink{t.Dim, t.Bad, t.Warn, t.Good, t.Accent}[s]
 }
 
+// mark gives each supply a shape of its own, so that the map reads without colour.
+func (s Supply) mark(t *theme.Theme) string {
+	return s.Ink(t)([supplies]string{"?", "×", "◦", "⣿", "▪"}[s])
+}
+
 // Spot is a station on the map.
 type Spot struct {
 	Lat, Lon float64
@@ -118,19 +123,15 @@ func (v View) Draw(t *theme.Theme, size layout.Size, spots []Spot) []string {
 
 func (c cell) draw(t *theme.Theme) string {
 	supply := Supply(slices.Index(c.counts[:], slices.Max(c.counts[:])))
-	switch supply {
-	case Empty:
-		return t.Bad("×")
-	case Full:
-		return t.Accent("▪")
-	default:
-		return supply.Ink(t)(string(0x2800 + c.dots))
+	if supply == Fine {
+		return t.Good(string(0x2800 + c.dots))
 	}
+	return supply.mark(t)
 }
 
 // Legend explains the map's marks.
 func Legend(t *theme.Theme) string {
-	return t.Bad("×") + t.Dim(" empty ") + t.Warn("⣿") + t.Dim(" low ") + t.Good("⣿") + t.Dim(" fine ") + t.Accent("▪") + t.Dim(" full")
+	return Empty.mark(t) + t.Dim(" empty ") + Low.mark(t) + t.Dim(" low ") + Fine.mark(t) + t.Dim(" ok ") + Full.mark(t) + t.Dim(" full")
 }
 
 // projection returns a function from a spot to its dot. Braille dots are about

@@ -45,7 +45,7 @@ func (m *Model) strip(size layout.Size) []string {
 
 func (m *Model) figures(e *entry) string {
 	k := m.kit
-	return count(e.Bikes) + k.Dim(" bikes · ") + count(e.Docks) + k.Dim(" docks · capacity ") + count(e.Capacity)
+	return k.Dim("bikes ") + count(e.Bikes) + k.Dim(" · free docks ") + count(e.Docks) + k.Dim(" · capacity ") + count(e.Capacity)
 }
 
 // summary is the selected station at length.

@@ -2,7 +2,9 @@ package stations
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/citibike-tui/citibike-tui/engine/status"
@@ -16,8 +18,9 @@ const noStation = 0
 // entry is a station with what drawing and filtering need worked out.
 type entry struct {
 	status.Station
-	label, folded string
-	spot          stationmap.Spot
+	// folded is what the filter searches, and rank what the names sort by.
+	label, folded, rank string
+	spot                stationmap.Spot
 }
 
 // order is a column to sort by. Counts come largest first.
@@ -44,9 +47,9 @@ func newCatalogue(stations []status.Station) catalogue {
 	byName := make([]*entry, len(stations))
 	for i, s := range stations {
 		label := text.Clean(cmp.Or(s.Name, "(unlisted "+s.ID+")"))
-		byName[i] = &entry{s, label, strings.ToLower(label + " " + s.ID), stationmap.Spot{Lat: s.Lat, Lon: s.Lon, Supply: supply(s)}}
+		byName[i] = &entry{s, label, strings.ToLower(label + " " + s.ID), rank(label), stationmap.Spot{Lat: s.Lat, Lon: s.Lon, Supply: supply(s)}}
 	}
-	slices.SortFunc(byName, func(a, b *entry) int { return strings.Compare(a.folded, b.folded) })
+	slices.SortFunc(byName, func(a, b *entry) int { return strings.Compare(a.rank, b.rank) })
 	c := catalogue{sorted: [][]*entry{byName}, area: stationmap.Around(spots(byName))}
 	for _, o := range orders[1:] {
 		c.sorted = append(c.sorted, slices.SortedStableFunc(slices.Values(byName), func(a, b *entry) int {
@@ -54,6 +57,13 @@ func newCatalogue(stations []status.Station) catalogue {
 		}))
 	}
 	return c
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// rank puts its length before each number in a name, so that 2 Ave sorts before 10 Ave.
+func rank(name string) string {
+	return digits.ReplaceAllStringFunc(strings.ToLower(name), func(n string) string { return strconv.Itoa(min(len(n), 9)) + n })
 }
 
 func orNegative(count *int) int {

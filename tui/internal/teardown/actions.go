@@ -26,6 +26,9 @@ func (m *Model) Offers() []ui.Offer {
 	embedded := slices.ContainsFunc(m.status.Servers, func(s status.Server) bool { return s.Embedded })
 	_, onSlot := m.selectedSlot()
 
+	if m.Typing() {
+		return append(m.Filter.Offers(), m.cursor.Offers(m.lines())...)
+	}
 	var offers []ui.Offer
 	if m.cancel != nil {
 		offers = append(offers, ui.Offer{Action: keymap.Back, Hint: "interrupt", Run: ui.Do(m.cancel)})
@@ -40,7 +43,7 @@ func (m *Model) Offers() []ui.Offer {
 			return &dialog.Page{Kit: m.kit, Title: "Teardown", Body: func(room layout.Size) []string { return m.explain(room.W) }}
 		}},
 	}...)
-	return append(offers, m.cursor.Offers(m.lines())...)
+	return slices.Concat(offers, m.Filter.Offers(), m.cursor.Offers(m.lines()))
 }
 
 func (m *Model) skipOffer(disabled string) ui.Offer {

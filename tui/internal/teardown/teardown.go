@@ -4,13 +4,16 @@ package teardown
 
 import (
 	"context"
+	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/citibike-tui/citibike-tui/engine"
 	"github.com/citibike-tui/citibike-tui/engine/status"
+	"github.com/citibike-tui/citibike-tui/tui/internal/field"
 	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
 	"github.com/citibike-tui/citibike-tui/tui/internal/scroll"
+	"github.com/citibike-tui/citibike-tui/tui/internal/text"
 	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
 )
 
@@ -24,6 +27,7 @@ type Engine interface {
 
 // Model is the Teardown screen.
 type Model struct {
+	*field.Filter
 	ctx    context.Context
 	kit    ui.Kit
 	engine Engine
@@ -49,7 +53,9 @@ type ended struct{ ui.Changed }
 
 // New returns the screen, with nothing probed yet.
 func New(ctx context.Context, kit ui.Kit, e Engine) *Model {
-	return &Model{ctx: ctx, kit: kit, engine: e, edition: 1}
+	m := &Model{ctx: ctx, kit: kit, engine: e, edition: 1}
+	m.Filter = field.NewFilter(func() { m.cursor.Select(0) })
+	return m
 }
 
 // Update keeps the checklist live.
@@ -98,20 +104,30 @@ func (m *Model) probe() tea.Cmd {
 }
 
 func (m *Model) selectStep(id string) {
-	for i, step := range m.list.Steps {
-		if step.ID == id {
-			m.cursor.Select(i)
-		}
+	if i := slices.IndexFunc(m.shown().Steps, func(s status.Step) bool { return s.ID == id }); i >= 0 {
+		m.cursor.Select(i)
 	}
 }
 
-// lines counts the steps and, after them, the slots that are not ours.
-func (m *Model) lines() int { return len(m.list.Steps) + len(m.list.OtherSlots) }
+// shown is the lines that match the filter. The keys that run steps go by the whole list.
+func (m *Model) shown() status.Checklist {
+	return status.Checklist{
+		Steps:      slices.DeleteFunc(slices.Clone(m.list.Steps), func(s status.Step) bool { return !text.Matches(s.Title+" "+s.Detail, m.Value()) }),
+		OtherSlots: slices.DeleteFunc(slices.Clone(m.list.OtherSlots), func(s status.Slot) bool { return !text.Matches("slot "+s.Name, m.Value()) }),
+	}
+}
+
+// lines counts the steps shown and, after them, the slots that are not ours.
+func (m *Model) lines() int {
+	shown := m.shown()
+	return len(shown.Steps) + len(shown.OtherSlots)
+}
 
 // selectedSlot returns the slot under the cursor, if that is on one.
 func (m *Model) selectedSlot() (status.Slot, bool) {
-	if i := m.cursor.At(m.lines()) - len(m.list.Steps); i >= 0 && i < len(m.list.OtherSlots) {
-		return m.list.OtherSlots[i], true
+	shown := m.shown()
+	if i := m.cursor.At(m.lines()) - len(shown.Steps); i >= 0 && i < len(shown.OtherSlots) {
+		return shown.OtherSlots[i], true
 	}
 	return status.Slot{}, false
 }

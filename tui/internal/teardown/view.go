@@ -14,23 +14,28 @@ import (
 
 // View draws the checklist over the selected line's explanation.
 func (m *Model) View(size layout.Size) []string {
-	k, n := m.kit, m.lines()
+	k, shown, n := m.kit, m.shown(), m.lines()
 	list := layout.Size{W: size.W, H: min(size.H-6, max(n, 9)+2)}
 	inner, titles := list.Inner(), 0
-	for _, step := range m.list.Steps {
-		titles = max(titles, text.Width(step.Title))
+	// On a narrow screen each detail follows its title at once, so that more of it shows.
+	if size.W >= 110 {
+		for _, step := range shown.Steps {
+			titles = max(titles, text.Width(step.Title))
+		}
 	}
 	body := m.cursor.Rows(k, n, inner.W, inner.H, func(i int) string {
-		if i < len(m.list.Steps) {
-			return m.row(m.list.Steps[i], titles)
+		if i < len(shown.Steps) {
+			return m.row(shown.Steps[i], titles)
 		}
-		slot := m.list.OtherSlots[i-len(m.list.Steps)]
+		slot := shown.OtherSlots[i-len(shown.Steps)]
 		return "   " + k.Mark(ui.Warning, " slot "+text.Clean(slot.Name)+" is not ours") + k.Dim("  retains "+text.Bytes(slot.RetainedBytes))
 	})
 	if m.listed == 0 {
 		body = layout.Middle(inner, k.Dim("Probing the servers…"))
+	} else if n == 0 {
+		body = layout.Middle(inner, k.Dim("No line matches the filter."))
 	}
-	box := layout.Box{Title: "Teardown", Badge: m.progress(), Foot: m.foot(), Focused: true}
+	box := layout.Box{Title: "Teardown", Badge: text.Join("  ", m.Badge(k), m.progress()), Foot: m.foot(), Focused: true}
 	below := layout.Size{W: size.W, H: size.H - list.H}
 	return append(box.Draw(k.Theme, list, body), layout.Box{Title: "Selected line"}.Draw(k.Theme, below, m.explain(inner.W))...)
 }
@@ -75,7 +80,7 @@ func (m *Model) row(step status.Step, titles int) string {
 	if next, _ := m.list.Next(); next.ID == step.ID {
 		box, ink = "[→]", k.Accent
 	}
-	return k.Dim(fmt.Sprint(step.Stage)) + " " + ink(box+" "+text.Fit(text.Clean(step.Title), titles+2)) + k.Dim(detail)
+	return k.Dim(fmt.Sprint(step.Stage)) + " " + ink(box+" "+text.Fit(text.Clean(step.Title), max(titles, text.Width(step.Title))+2)) + k.Dim(detail)
 }
 
 func (m *Model) explain(width int) []string {
@@ -87,7 +92,7 @@ func (m *Model) explain(width int) []string {
 	if m.lines() == 0 {
 		return nil
 	}
-	step := m.list.Steps[m.cursor.At(m.lines())]
+	step := m.shown().Steps[m.cursor.At(m.lines())]
 	state := map[status.StepState]string{status.StepToDo: "to do", status.StepManual: "yours to do", status.StepUnknown: "its probe got no answer"}[step.State]
 	if state == "" {
 		state = string(step.State)

@@ -30,25 +30,26 @@ func Detect() *Theme {
 // bold and reverse video still mark the cursor and the badges.
 func New(profile termenv.Profile, dark bool) *Theme {
 	p := palette{profile, dark}
-	accent := lipgloss.AdaptiveColor{Light: "#005faf", Dark: "#5fafff"}
-	good := lipgloss.AdaptiveColor{Light: "#00752f", Dark: "#5fd787"}
-	warn := lipgloss.AdaptiveColor{Light: "#af5f00", Dark: "#ffd75f"}
-	bad := lipgloss.AdaptiveColor{Light: "#d70000", Dark: "#ff5f5f"}
-	info := lipgloss.AdaptiveColor{Light: "#007a87", Dark: "#5fd7d7"}
+	// Colours are numbers of the 256: termenv rounds a dark grey in hex to black.
+	accent := lipgloss.AdaptiveColor{Light: "25", Dark: "75"}
+	good := lipgloss.AdaptiveColor{Light: "28", Dark: "78"}
+	warn := lipgloss.AdaptiveColor{Light: "130", Dark: "221"}
+	bad := lipgloss.AdaptiveColor{Light: "160", Dark: "203"}
+	info := lipgloss.AdaptiveColor{Light: "30", Dark: "80"}
 	t := &Theme{
 		Plain:    func(s string) string { return s },
 		Bold:     attribute("1", "22"),
 		Cursor:   attribute("7", "27"),
-		Dim:      p.foreground(lipgloss.AdaptiveColor{Light: "#6c6c6c", Dark: "#949494"}),
-		Border:   p.foreground(lipgloss.AdaptiveColor{Light: "#b2b2b2", Dark: "#585858"}),
+		Dim:      p.foreground(lipgloss.AdaptiveColor{Light: "242", Dark: "246"}),
+		Border:   p.foreground(lipgloss.AdaptiveColor{Light: "248", Dark: "240"}),
 		Accent:   p.foreground(accent),
 		Good:     p.foreground(good),
 		Warn:     p.foreground(warn),
 		Bad:      p.foreground(bad),
 		Info:     p.foreground(info),
-		Selected: p.background(lipgloss.AdaptiveColor{Light: "#e4e4e4", Dark: "#303030"}),
-		Keyword:  p.foreground(lipgloss.AdaptiveColor{Light: "#8700af", Dark: "#d787ff"}),
-		Digit:    p.foreground(lipgloss.AdaptiveColor{Light: "#af5f00", Dark: "#ffaf5f"}),
+		Selected: p.background(lipgloss.AdaptiveColor{Light: "254", Dark: "236"}),
+		Keyword:  p.foreground(lipgloss.AdaptiveColor{Light: "91", Dark: "177"}),
+		Digit:    p.foreground(lipgloss.AdaptiveColor{Light: "130", Dark: "215"}),
 	}
 	t.Function, t.Text = t.Accent, t.Good
 	badge := func(colour Ink) Ink {
