@@ -52,6 +52,8 @@ func (e *Engine) Query(ctx context.Context, q Query) (status.Result, error) {
 }
 
 func (e *Engine) query(ctx context.Context, q Query, sink query.Sink) (status.Result, error) {
+	ctx, done := e.whileOpen(ctx)
+	defer done()
 	req, note, err := e.request(ctx, q)
 	if err != nil {
 		return status.Result{}, e.queryError(err)
@@ -70,12 +72,16 @@ func (e *Engine) query(ctx context.Context, q Query, sink query.Sink) (status.Re
 // RowsCrossed measures how many rows a result's query takes from ClickHouse. Where the result does
 // not tell, that costs a second execution.
 func (e *Engine) RowsCrossed(ctx context.Context, result status.Result) (int64, error) {
+	ctx, done := e.whileOpen(ctx)
+	defer done()
 	rows, err := e.runner().Crossed(ctx, result)
 	return rows, e.queryError(err)
 }
 
 // Compare runs a query on both paths, whatever q.Local says, and tells whether they agree.
 func (e *Engine) Compare(ctx context.Context, q Query) (status.BothPaths, error) {
+	ctx, done := e.whileOpen(ctx)
+	defer done()
 	q.Local, q.MaxRows = false, cmp.Or(q.MaxRows, e.config.Query.MaxRows)
 	req, note, err := e.request(ctx, q)
 	if err != nil {

@@ -64,6 +64,13 @@ func (e *Engine) runner() *query.Runner {
 	return e.queries.runner
 }
 
+// whileOpen also ends ctx at Close, which would otherwise wait for a query to finish.
+func (e *Engine) whileOpen(ctx context.Context) (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(e.life, cancel)
+	return ctx, func() { stop(); cancel() }
+}
+
 // request settles a query's path. The note says why it is the local one against the caller's wish,
 // or why ClickHouse may be behind.
 func (e *Engine) request(ctx context.Context, q Query) (req query.Request, note string, err error) {

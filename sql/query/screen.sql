@@ -1,6 +1,6 @@
 -- The first name in a query that a privileged login must not use. $1 holds whatever could call a
--- function, $2 the operators and $3 the relations. Names are matched in every schema and for every
--- signature, which refuses too much rather than too little.
+-- function, $2 the operators and $3 the relations. Functions and operators are matched in every
+-- schema and for every signature, which refuses too much rather than too little.
 WITH unsafe AS (
     SELECT p.oid, p.proname
     FROM pg_catalog.pg_proc p
@@ -22,7 +22,7 @@ SELECT 'the function ' || proname FROM unsafe
 UNION ALL
 SELECT 'the relation ' || n.nspname || '.' || c.relname
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-WHERE c.relname = ANY ($3) AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
+WHERE c.oid IN (SELECT pg_catalog.to_regclass(name) FROM pg_catalog.unnest($3::text[]) AS name) AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
   AND n.nspname IN ('pg_catalog', 'information_schema', 'ny_citibike_ctl')
   -- What only the privileged can see: files and passwords.
   AND (NOT pg_catalog.has_table_privilege('public', c.oid, 'SELECT') OR c.relname ~ 'user_mapping')

@@ -3,6 +3,8 @@ package query
 import (
 	"context"
 	"errors"
+	"regexp"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -20,7 +22,14 @@ const (
 	aboutAQuery               // SHOW or EXPLAIN, which have no plan of their own
 )
 
-const ownLoginHint = "Set query.user and query.password to a login that can only read, or use psql."
+const (
+	ownLoginHint = "Set query.user and query.password to a login that can only read, or use psql."
+	psqlHint     = "To change something, use psql with the URL from `citibike-tui dsn postgres`."
+)
+
+// writesAnyway matches the functions with which any role can write WAL in a read-only transaction,
+// and those that run a query given as text, which could call them.
+var writesAnyway = regexp.MustCompile(`^(pg_logical_emit_message|lo_(creat|create|from_bytea|import)|query_to_xml.*|ts_stat|ts_rewrite)$`)
 
 // admit refuses what is not a query, and under a privileged login whatever could act on the server.
 // The server has accepted the text already, which also bounds its nesting.
@@ -43,10 +52,10 @@ func (s *session) admit(ctx context.Context, sql string) (statementKind, error) 
 	}
 	used := namesIn(tree)
 	if statement.GetSelectStmt() == nil || used.writes {
-		return 0, &Error{
-			Code: "25006", Message: "queries are read-only: only SELECT, VALUES, TABLE, EXPLAIN and SHOW run here",
-			Hint: "To change something, use psql with the URL from `citibike-tui dsn postgres`.",
-		}
+		return 0, &Error{Code: "25006", Message: "queries are read-only: only SELECT, VALUES, TABLE, EXPLAIN and SHOW run here", Hint: psqlHint}
+	}
+	if i := slices.IndexFunc(used.functions, writesAnyway.MatchString); i >= 0 {
+		return 0, &Error{Code: "25006", Message: "queries are read-only, and the function " + used.functions[i] + " could write", Hint: psqlHint}
 	}
 	if s.screened {
 		return kind, s.screen(ctx, used)
@@ -54,7 +63,7 @@ func (s *session) admit(ctx context.Context, sql string) (statementKind, error) 
 	return kind, nil
 }
 
-// names is what a statement mentions, without schemas.
+// names is what a statement mentions. Only relations keep their schemas, and are quoted.
 type names struct {
 	functions, operators, relations []string
 	writes                          bool
@@ -76,7 +85,11 @@ func namesIn(tree *pg.ParseResult) (used names) {
 		case *pg.Node_SubLink:
 			used.operators = append(used.operators, last(n.SubLink.OperName))
 		case *pg.Node_RangeVar:
-			used.relations = append(used.relations, n.RangeVar.Relname)
+			name := []string{n.RangeVar.Schemaname, n.RangeVar.Relname}
+			if name[0] == "" {
+				name = name[1:]
+			}
+			used.relations = append(used.relations, db.PGIdent(name...))
 		case *pg.Node_SelectStmt:
 			used.writes = used.writes || n.SelectStmt.IntoClause != nil
 		case *pg.Node_InsertStmt, *pg.Node_UpdateStmt, *pg.Node_DeleteStmt, *pg.Node_MergeStmt:
