@@ -52,6 +52,9 @@ type Options struct {
 	Logger *slog.Logger
 	// Confirm is asked before a system package is installed. Nil means no.
 	Confirm func(question string) bool
+	// Reload, if set, reads the configuration again. The builtin mirror calls it every few seconds, and
+	// follows changes to mirror.tables and mirror.storage.
+	Reload func() (Config, error)
 	// Replay plays a recorded feed as fast as the pipeline takes it.
 	Replay bool
 	// MustExist makes Open fail with [ErrNoStore] rather than make a new embedded store.

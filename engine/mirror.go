@@ -49,6 +49,7 @@ func (e *Engine) mirrorRoute() control.Route {
 	}
 	e.mirror.builtin = &mirror.Mirror{
 		Servers: e.db, Tables: c.tables(), Layouts: c.layouts(), Interval: time.Duration(c.Interval), Changed: e.mirrorChanged,
+		Reconfigured: e.mirrorReloader(), Guest: e.options.Role != Serve,
 	}
 	e.mirror.driver = e.mirror.builtin
 	return e.mirror.driver.Route()

@@ -62,3 +62,10 @@ SELECT name, coalesce(total_rows, 0) FROM system.tables WHERE database = 'ny_cit
 -- name: server
 SELECT (SELECT count() FROM system.settings WHERE name = 'cloud_mode' AND value = '1') > 0,
        (SELECT count() FROM system.clusters WHERE cluster = {cluster:String} AND replica_num > 1) > 0
+
+-- name: clock_versions
+-- PeerDB's versions are nanoseconds since 1970, far above any position in the WAL.
+SELECT toUInt8(1) AS found FROM {{.}} WHERE _peerdb_version > 1000000000000000000 LIMIT 1
+
+-- name: fence
+SELECT 1 AS one

@@ -40,7 +40,7 @@ func loadConfig() (engine.Config, error) {
 
 // commandOptions logs to standard error, and asks questions on the terminal if there is one.
 func commandOptions(config engine.Config, role engine.Role) engine.Options {
-	return engine.Options{Role: role, Logger: slog.New(config.Log.Handler(os.Stderr)), Confirm: func(question string) bool {
+	return engine.Options{Role: role, Reload: loadConfig, Logger: slog.New(config.Log.Handler(os.Stderr)), Confirm: func(question string) bool {
 		answer := strings.ToLower(ask(question + " [y/N] "))
 		return answer == "y" || answer == "yes"
 	}}

@@ -45,6 +45,9 @@ SELECT w.position, json_build_object(
     'Generated', (
         SELECT json_agg(attname ORDER BY attnum) FROM pg_attribute
         WHERE attrelid = w.oid AND attgenerated <> '' AND NOT attisdropped),
+    'Uncovered', current_setting('server_version_num')::int >= 180000 AND EXISTS (
+        SELECT FROM pg_attribute
+        WHERE attrelid = w.oid AND NOT attisdropped AND (attgenerated = 'v' OR attgenerated = 's' AND p.generated = 'n')),
     'Columns', (
         SELECT json_agg(json_build_object(
             'Name', a.attname, 'Number', a.attnum, 'TypeOID', a.atttypid::bigint, 'Modifier', a.atttypmod,
@@ -84,6 +87,6 @@ LEFT JOIN LATERAL (
     ORDER BY indisprimary DESC LIMIT 1) k ON true
 LEFT JOIN LATERAL (
     SELECT CASE WHEN p.puballtables THEN p.oid ELSE r.oid END AS membership,
-           r.prqual IS NOT NULL OR r.prattrs IS NOT NULL AS filtered
+           r.prqual IS NOT NULL OR r.prattrs IS NOT NULL AS filtered, to_jsonb(p) ->> 'pubgencols' AS generated
     FROM pg_publication p LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = w.oid
     WHERE p.pubname = $3) p ON true

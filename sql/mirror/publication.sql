@@ -1,14 +1,19 @@
 -- name: read
 -- Changes are published partition by partition, since Postgres says nothing of
 -- a truncated partition when it publishes them through their root.
-SELECT oid, pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot
-FROM pg_publication WHERE pubname = $1
+SELECT oid, pubinsert AND pubupdate AND pubdelete AND pubtruncate AND NOT pubviaroot,
+       to_jsonb(p) @> '{"pubgencols": "n"}'
+FROM pg_publication p WHERE pubname = $1
 
 -- name: create
 CREATE PUBLICATION {{ident .}}
 
 -- name: complete
 ALTER PUBLICATION {{ident .}} SET (publish = 'insert, update, delete, truncate', publish_via_partition_root = false)
+
+-- name: generated
+-- From version 18, an update fails where REPLICA IDENTITY FULL takes in a column that is not published.
+ALTER PUBLICATION {{ident .}} SET (publish_generated_columns = stored)
 
 -- name: add
 ALTER PUBLICATION {{ident .Publication}} ADD TABLE ONLY {{ident .Schema .Name}}

@@ -20,7 +20,9 @@ SELECT pg_current_wal_insert_lsn()::text
 SELECT pg_current_wal_flush_lsn()::text
 
 -- name: signal
-SELECT pg_logical_emit_message(true, $1, '')::text
+-- The message is decoded at the very position that this returns. Taking a
+-- transaction id makes the statement commit, which flushes the message.
+SELECT pg_logical_emit_message(false, $1, '')::text FROM pg_current_xact_id()
 
 -- name: unfinished
 -- A commit can be decoded a moment before other sessions can see it.

@@ -130,6 +130,21 @@ func TestAnotherMirrorsTableIsLeftAloneUntilAResync(t *testing.T) {
 	r.wait("items")
 	testbed.Must(t, r.differs("items", "id", "body"))
 	testbed.Must(t, testbed.Equal(testbed.CH[string](t, r.Servers, "SELECT text FROM ny_citibike.notes"), "mine"))
+
+	r.stop()
+	r.ExecCH(t, `INSERT INTO ny_citibike.items (id, body, _peerdb_version) SETTINGS async_insert = 0, distributed_foreground_insert = 1
+		VALUES (1, 'theirs', 1700000000000000000)`)
+	r.start()
+	failsWith(t, r.tryWait("items"), "another mirror made or wrote to", "resync items")
+	testbed.Must(t, r.mirror.Resync(t.Context(), "items"))
+	r.wait("items")
+	testbed.Must(t, r.differs("items", "id", "body"))
+}
+
+func TestWaitFailsForATableThatTheRunningMirrorDoesNotCarry(t *testing.T) {
+	r := running(t, items)
+	elsewhere := &mirror.Mirror{Servers: r.Servers, Tables: []source.Name{{Schema: "public", Table: "items"}}}
+	failsWith(t, elsewhere.Wait(t.Context(), "items"), "does not have items in its mirror.tables")
 }
 
 func TestTwoTablesWithOneBareNameAreRefusedByName(t *testing.T) {

@@ -20,7 +20,6 @@ type decoder struct {
 	tx         *pglogrepl.BeginMessage // nil between transactions
 	// committed is when tx committed, by this machine's clock.
 	committed time.Time
-	signalled bool
 	// holdAt is where verify wants the mirror to pause, or 0.
 	holdAt    wal.LSN
 	relations map[uint32]*relation
@@ -76,7 +75,9 @@ func (s *session) applyOther(ctx context.Context, body []byte) error {
 	case *pglogrepl.TruncateMessage:
 		return s.truncate(ctx, m.RelationIDs)
 	case *pglogrepl.LogicalDecodingMessage:
-		s.signalled = s.signalled || m.Transactional && m.Prefix == source.SignalPrefix
+		if !m.Transactional && m.Prefix == source.SignalPrefix {
+			return s.attend(ctx, m.LSN)
+		}
 	}
 	return nil
 }
@@ -95,11 +96,7 @@ func (s *session) begin(ctx context.Context, m *pglogrepl.BeginMessage, sent tim
 func (s *session) commit(ctx context.Context, m *pglogrepl.CommitMessage) error {
 	s.tx, s.checkpoint.Version = nil, s.version
 	s.ripe = s.pending > 0
-	if err := s.advance(ctx, m.TransactionEndLSN); err != nil || !s.signalled {
-		return err
-	}
-	s.signalled = false
-	return s.attend(ctx)
+	return s.advance(ctx, m.TransactionEndLSN)
 }
 
 // advance moves the checkpoint between transactions, and pauses on the way where verify has asked.
@@ -118,13 +115,17 @@ func (s *session) advance(ctx context.Context, to wal.LSN) error {
 }
 
 // attend answers a signal: someone has changed what is wanted, or waits for the ledger.
-func (s *session) attend(ctx context.Context) error {
+// The checkpoint passes the signal only after the review, so no ledger shows it as answered too soon.
+func (s *session) attend(ctx context.Context, signal wal.LSN) error {
 	for _, t := range s.tables {
 		if t.report.Stopped {
 			t.retryAt = time.Time{}
 		}
 	}
 	if err := s.review(ctx); err != nil {
+		return err
+	}
+	if err := s.advance(ctx, signal); err != nil {
 		return err
 	}
 	s.saveSoon, s.urgent = true, true

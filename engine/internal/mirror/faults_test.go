@@ -54,7 +54,7 @@ func randomTransaction(random *rand.Rand) string {
 	case 0:
 		statements = append(statements, "SELECT 1 / 0") // rolls back
 	case 1, 2: // as someone who waits for the mirror does, so that confirmations are frequent
-		statements = append(statements, "SELECT pg_logical_emit_message(true, 'ny_citibike', '')")
+		statements = append(statements, "SELECT pg_logical_emit_message(false, 'ny_citibike', '')")
 	}
 	return strings.Join(statements, "; ")
 }

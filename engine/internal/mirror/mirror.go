@@ -36,6 +36,11 @@ type Mirror struct {
 	Tables []source.Name
 	// Layouts are by bare table name, in lower case.
 	Layouts map[string]sink.Layout
+	// Reconfigured, if set, gives the Tables and Layouts that are in force now.
+	Reconfigured func() ([]source.Name, map[string]sink.Layout)
+	// Guest is true for a short command, whose configuration may say less than the one that the
+	// mirror usually runs under. It lets no table go, and keeps layouts that it knows nothing of.
+	Guest bool
 	// Interval is the longest that a committed change waits for its batch.
 	Interval time.Duration
 	// Changed, if set, is called when a table or a column has appeared or changed in ClickHouse. It must not block.
@@ -49,6 +54,13 @@ type Mirror struct {
 // Route is route 4, for the leader to run.
 func (m *Mirror) Route() control.Route {
 	return control.Route{Name: status.RouteMirror, Work: m.work}
+}
+
+func (m *Mirror) configured() ([]source.Name, map[string]sink.Layout) {
+	if m.Reconfigured != nil {
+		return m.Reconfigured()
+	}
+	return m.Tables, m.Layouts
 }
 
 // timeout is how long a server may make no progress before the session starts over.

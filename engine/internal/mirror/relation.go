@@ -83,7 +83,7 @@ func (s *session) knows(r *relation) bool {
 
 func hasColumns(t *source.Table, r *relation) bool {
 	return !slices.ContainsFunc(r.Columns, func(sent *pglogrepl.RelationMessageColumn) bool {
-		return !slices.ContainsFunc(t.Columns, func(c source.Column) bool { return c.Name == sent.Name })
+		return !slices.Contains(t.Generated, sent.Name) && !slices.ContainsFunc(t.Columns, func(c source.Column) bool { return c.Name == sent.Name })
 	})
 }
 

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/ClickHouse/clickhouse-go/v2"
+
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/testbed"
 )
@@ -123,6 +125,20 @@ func TestTruncateBetweenInsertsLeavesOnlyTheLastRowWhenReplayed(t *testing.T) {
 	r.replayed("BEGIN; INSERT INTO items VALUES (1, 'a'); TRUNCATE items; INSERT INTO items VALUES (2, 'b'); COMMIT")
 	r.same("items", "id", "body")
 	testbed.Must(t, testbed.Equal(r.copyID("items"), before))
+}
+
+func TestInsertThatWasGivenUpCannotLandAfterATruncate(t *testing.T) {
+	r := running(t, items, "items")
+	// As an earlier session left it: begun, with its rows still on their way.
+	ctx := clickhouse.Context(t.Context(), clickhouse.WithQueryID("citibike-tui mirror items"), clickhouse.WithSettings(clickhouse.Settings{"async_insert": 0}))
+	late, err := r.CH.PrepareBatch(ctx, "INSERT INTO ny_citibike.items (id, _peerdb_version)")
+	testbed.Must(t, errors.Join(err, late.Append(1, uint64(1))))
+	r.exec("TRUNCATE items")
+	testbed.Eventually(t, "the insert to be cancelled", func() error {
+		return testbed.Equal(testbed.CH[uint64](t, r.Servers, "SELECT count() FROM system.processes WHERE query_kind = 'Insert' AND query LIKE '%items%' AND NOT is_cancelled"), 0)
+	})
+	failsWith(t, late.Send(), "cancelled")
+	r.same("items", "id")
 }
 
 func TestUpdateOfTheKeyLeavesOnlyTheNewKey(t *testing.T) {

@@ -71,6 +71,9 @@ func (s *session) resume(ctx context.Context) error {
 	for name, c := range f.ledger.Copies {
 		s.table(name).live = newTarget(c, c.Live())
 	}
+	for name, report := range f.ledger.Reports {
+		s.table(name).report.Copying = report.Copying
+	}
 	if err := s.sink.DropStaging(ctx); err != nil {
 		return err
 	}
@@ -129,5 +132,5 @@ func (s *session) openStream(ctx context.Context, from sink.Checkpoint) (err err
 	}
 	s.checkpoint, s.version = from, from.Version
 	s.run.Ready()
-	return s.attend(ctx)
+	return s.attend(ctx, from.Position)
 }

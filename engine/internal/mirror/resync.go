@@ -50,16 +50,17 @@ func (m *Mirror) Resync(ctx context.Context, names ...string) error {
 }
 
 // known includes the tables that only the leader's configuration names.
-func (m *Mirror) known(ctx context.Context) ([]Wanted, error) {
+func (m *Mirror) known(ctx context.Context, further ...source.Name) ([]Wanted, error) {
 	copies, err := m.Copies(ctx)
 	if err != nil {
 		return nil, err
 	}
-	names := slices.Clone(m.Tables)
+	var carried []source.Name
 	for _, c := range copies {
-		names = append(names, source.Name{Schema: c.Schema, Table: c.Name})
+		carried = append(carried, source.Name{Schema: c.Schema, Table: c.Name})
 	}
-	return ListWanted(ctx, m.Servers, names)
+	named, _ := m.configured()
+	return listWanted(ctx, m.Servers, carried, slices.Concat(named, further))
 }
 
 // choose finds tables by bare or full name, as typed or in another case. No names means all.

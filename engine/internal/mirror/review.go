@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 // survey is one look at both servers.
 type survey struct {
 	wanted    []Wanted
+	layouts   map[string]sink.Layout
 	requests  map[string]string
 	inventory sink.Inventory
 }
@@ -26,7 +28,14 @@ func (s *session) survey(ctx context.Context) (v survey, err error) {
 	if v.requests, err = resyncRequests(ctx, s.Servers); err != nil {
 		return v, err
 	}
-	if v.wanted, err = ListWanted(ctx, s.Servers, s.Tables); err != nil {
+	var carried, named []source.Name
+	for _, name := range slices.Sorted(maps.Keys(s.tables)) {
+		if live := s.tables[name].live; live != nil && s.Guest {
+			carried = append(carried, source.Name{Schema: live.Source.Schema, Table: name})
+		}
+	}
+	named, v.layouts = s.configured()
+	if v.wanted, err = listWanted(ctx, s.Servers, carried, named); err != nil {
 		return v, err
 	}
 	v.inventory, err = s.sink.Inventory(ctx)
@@ -62,9 +71,15 @@ func (s *session) review(ctx context.Context) error {
 }
 
 func (s *session) reviewTable(ctx context.Context, v survey, w Wanted) (*order, error) {
-	t, layout := s.table(w.Name), s.Layouts[strings.ToLower(w.Name)]
-	if t.live != nil && !v.inventory.Has(&t.live.Copy) {
-		s.abandon(t.live, "its table in ClickHouse is gone, or is another")
+	t := s.table(w.Name)
+	layout, configured := v.layouts[strings.ToLower(w.Name)]
+	if t.live != nil {
+		if s.Guest && !configured {
+			layout = t.live.Layout
+		}
+		if err := s.inspect(ctx, t.live, v.inventory); err != nil {
+			return nil, err
+		}
 	}
 	if w.Refusal != nil {
 		s.refuse(t, w)
@@ -91,6 +106,20 @@ func (s *session) reviewTable(ctx context.Context, v survey, w Wanted) (*order, 
 	return o, nil
 }
 
+// inspect abandons a copy that someone else has dropped, replaced or taken over.
+func (s *session) inspect(ctx context.Context, live *target, inventory sink.Inventory) (err error) {
+	if !inventory.Has(&live.Copy) {
+		s.abandon(live, "its table in ClickHouse is gone, or is another")
+		live.usurped = false
+	} else if !live.inspected {
+		if live.usurped, err = s.sink.HasClockVersions(ctx, live.at); live.usurped {
+			s.abandon(live, "another mirror wrote to it")
+		}
+		live.inspected = true
+	}
+	return err
+}
+
 // reason says why the table needs a fresh copy, and is empty when it does not.
 func (o *order) reason() string {
 	switch live := o.table.live; {
@@ -109,9 +138,9 @@ func obstacle(o *order, inventory sink.Inventory) error {
 	switch name, versioned := inventory.Stranger(o.copy.Live()); {
 	case name != "" && !versioned:
 		return fmt.Errorf("ClickHouse has a table %s.%s that is no mirror, in the place of %s. Rename or drop it", db.Schema, name, o.copy.Source)
-	case name != "" && o.request == "":
-		return fmt.Errorf("another mirror made the ClickHouse table %s.%s, and its row versions would hide new changes. "+
-			"Stop that mirror, then run `citibike-tui resync %s` to replace the table", db.Schema, name, o.copy.Source.Name)
+	case o.request == "" && (name != "" || o.table.live != nil && o.table.live.usurped):
+		return fmt.Errorf("another mirror made or wrote to the ClickHouse table %s.%s, and its row versions would hide new changes. "+
+			"Stop that mirror, then run `citibike-tui resync %[2]s` to replace the table", db.Schema, o.copy.Source.Name)
 	}
 	return o.copy.Layout.Check(o.copy.Source)
 }

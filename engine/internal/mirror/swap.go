@@ -38,7 +38,7 @@ func (s *session) swap(ctx context.Context, t *table) error {
 	if err := s.endResync(ctx, c); err != nil {
 		return err
 	}
-	c.at = c.Live()
+	c.at, c.inspected = c.Live(), true
 	t.live, t.next, t.ordered, t.failures = c, nil, false, 0
 	s.rebind()
 	s.run.Log.Info("copied a table", "table", c.Source.String())

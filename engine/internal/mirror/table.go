@@ -44,6 +44,8 @@ type target struct {
 	snapshot wal.LSN
 	// request is the resync that this copy answers.
 	request string
+	// usurped is true when another product's rows were in the copy as the session began.
+	inspected, usurped bool
 }
 
 func newTarget(c sink.Copy, at sink.Table) *target {

@@ -114,6 +114,6 @@ func TestAnyTypeCanBeAKey(t *testing.T) {
 	r := running(t, `CREATE TABLE keyed (u uuid, t text, d numeric, day date, at timestamptz, ip inet, a int[], n int,
 		PRIMARY KEY (u, t, d, day, at, ip, a));`+insert, "keyed")
 	r.exec(insert, "DELETE FROM keyed WHERE n < 5", "UPDATE keyed SET ip = ip + 100, d = d * 1.0 WHERE n > 15")
-	r.same("keyed", "u", "t", "day", "ip", "n")
+	r.same("keyed", "u", "t", "day", "concat(ip, '')", "n")
 	r.verifies()
 }

@@ -26,7 +26,7 @@ func (s *session) addColumns(ctx context.Context, t *target, drift source.Drift)
 	maps.Copy(missing, t.Missing)
 	after := t.fields[len(t.fields)-1].Name
 	for _, c := range drift.Added {
-		if missing[c.Name], err = c.MissingValue(ctx, conn.PgConn()); err != nil {
+		if missing[c.Name], err = drift.Table.MissingValue(ctx, conn, c); err != nil {
 			return err
 		}
 		if err := s.sink.AddColumn(ctx, &t.Copy, c.Field(), after, missing[c.Name]); err != nil {
@@ -56,7 +56,7 @@ func note(t *source.Table) string {
 		notes = append(notes, "An update that leaves a long value alone would stop this table. "+t.IdentityAdvice())
 	}
 	if len(t.Generated) > 0 {
-		notes = append(notes, "Postgres does not publish the generated columns "+strings.Join(t.Generated, ", "))
+		notes = append(notes, "These generated columns are left out: "+strings.Join(t.Generated, ", "))
 	}
 	return strings.Join(notes, ". ")
 }

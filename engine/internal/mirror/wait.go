@@ -48,6 +48,11 @@ func (m *Mirror) Wait(ctx context.Context, tables ...string) error {
 	}
 	return m.awaitLedger(ctx, position, func(ledger sink.Ledger) (bool, error) {
 		var stopped error
+		for _, name := range tables {
+			if _, reported := ledger.Reports[name]; !reported {
+				return false, fmt.Errorf("%w: the process that runs the mirror does not have %s in its mirror.tables. Add it there", ErrTableStopped, name)
+			}
+		}
 		for _, name := range slices.Sorted(maps.Keys(ledger.Reports)) {
 			switch report := ledger.Reports[name]; {
 			case len(tables) > 0 && !slices.Contains(tables, name):

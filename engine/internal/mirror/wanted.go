@@ -42,12 +42,17 @@ type Wanted struct {
 // ListWanted describes the built-in tables that exist, the further ones, and those added for good.
 // It only reads, and works on a deployment that someone else built.
 func ListWanted(ctx context.Context, s *db.Servers, further []source.Name) ([]Wanted, error) {
+	return listWanted(ctx, s, nil, further)
+}
+
+// listWanted also keeps the carried tables, as long as they exist.
+func listWanted(ctx context.Context, s *db.Servers, carried, further []source.Name) ([]Wanted, error) {
 	rows, _ := s.PG.Query(ctx, storedTablesSQL)
 	stored, err := pgx.CollectRows(rows, pgx.RowToStructByPos[source.Name])
 	if class := db.Classify(err); err != nil && class != db.Missing && class != db.Denied {
 		return nil, err
 	}
-	names := slices.Concat(builtin, stored, further)
+	names := slices.Concat(builtin, stored, carried, further)
 	tables, err := source.Describe(ctx, s.PG, names...)
 	if err != nil {
 		return nil, err
@@ -57,7 +62,7 @@ func ListWanted(ctx context.Context, s *db.Servers, further []source.Name) ([]Wa
 		switch {
 		case t != nil:
 			wanted = admit(wanted, t, s.Cluster != "")
-		case i >= len(builtin)+len(stored):
+		case i >= len(names)-len(further):
 			missing := fmt.Errorf("%s does not exist. Create it, or remove it from mirror.tables", names[i])
 			wanted = append(wanted, Wanted{Name: names[i].String(), Refusal: missing})
 		}
@@ -123,7 +128,7 @@ func (m *Mirror) Add(ctx context.Context, name source.Name) error {
 	if t == nil {
 		return fmt.Errorf("%s does not exist, so it cannot be mirrored", name)
 	}
-	wanted, err := ListWanted(ctx, m.Servers, append(slices.Clone(m.Tables), name))
+	wanted, err := m.known(ctx, name)
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,9 @@ import (
 )
 
 var (
-	listSQL = db.CH("mirror/table.sql#list")
-	rowsSQL = db.CH("mirror/table.sql#rows")
+	listSQL          = db.CH("mirror/table.sql#list")
+	rowsSQL          = db.CH("mirror/table.sql#rows")
+	clockVersionsSQL = db.CH("mirror/table.sql#clock_versions")
 )
 
 // Inventory is the tables that each node has.
@@ -74,6 +75,16 @@ func (inv Inventory) Stranger(t Table) (name string, versioned bool) {
 		}
 	}
 	return "", false
+}
+
+// HasClockVersions reports whether PeerDB or ClickPipes has written to the table.
+func (s *Sink) HasClockVersions(ctx context.Context, t Table) (found bool, _ error) {
+	var rows proto.ColUInt8
+	err := s.entry.Do(ctx, ch.Query{
+		Body: db.RenderCH(clockVersionsSQL, qualified(t.Name)), Result: proto.Results{{Name: "found", Data: &rows}},
+		OnResult: func(context.Context, proto.Block) error { found = found || len(rows) > 0; return nil },
+	})
+	return found, err
 }
 
 // DropStaging removes what interrupted copies left behind.

@@ -105,6 +105,9 @@ func (s *Sink) distribute(ctx context.Context, c *Copy, t Table) error {
 
 // Swap puts the finished copy in place. What it replaced is left under the staging name.
 func (s *Sink) Swap(ctx context.Context, c *Copy) error {
+	if err := s.fence(ctx, c.Live()); err != nil {
+		return err
+	}
 	inventory, err := s.Inventory(ctx)
 	if err != nil {
 		return err

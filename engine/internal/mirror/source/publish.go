@@ -16,6 +16,7 @@ var (
 	readPublicationSQL = db.PG("mirror/publication.sql#read")
 	createSQL          = db.RenderPG(db.PG("mirror/publication.sql#create"), db.Publication)
 	completeSQL        = db.RenderPG(db.PG("mirror/publication.sql#complete"), db.Publication)
+	generatedSQL       = db.RenderPG(db.PG("mirror/publication.sql#generated"), db.Publication)
 	addSQL             = db.PG("mirror/publication.sql#add")
 	removeSQL          = db.PG("mirror/publication.sql#remove")
 	identitySQL        = db.PG("mirror/publication.sql#identity")
@@ -30,11 +31,13 @@ type Publication struct {
 	OID uint32
 	// Complete is true when it publishes every change in the way that the mirror reads them.
 	Complete bool
+	// withholdsGenerated is false before Postgres 18, which has no such choice.
+	withholdsGenerated bool
 }
 
 // ReadPublication looks the publication up.
 func ReadPublication(ctx context.Context, pg *pgxpool.Pool) (p Publication, err error) {
-	err = pg.QueryRow(ctx, readPublicationSQL, db.Publication).Scan(&p.OID, &p.Complete)
+	err = pg.QueryRow(ctx, readPublicationSQL, db.Publication).Scan(&p.OID, &p.Complete, &p.withholdsGenerated)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = nil
 	}
@@ -44,17 +47,24 @@ func ReadPublication(ctx context.Context, pg *pgxpool.Pool) (p Publication, err 
 // EnsurePublication creates or completes the publication.
 func EnsurePublication(ctx context.Context, pg *pgxpool.Pool) (Publication, error) {
 	p, err := ReadPublication(ctx, pg)
-	if err != nil || p.Complete {
+	if err == nil && !p.Complete {
+		statement := completeSQL
+		if p.OID == 0 {
+			statement = createSQL
+		}
+		if _, err := pg.Exec(ctx, statement); err != nil {
+			return p, fmt.Errorf("%s: %w", statement, err)
+		}
+		p, err = ReadPublication(ctx, pg)
+	}
+	if err != nil || !p.withholdsGenerated {
 		return p, err
 	}
-	statement := completeSQL
-	if p.OID == 0 {
-		statement = createSQL
+	// Under someone else's publication, tables with generated columns stay [Table.Uncovered].
+	if _, err := pg.Exec(ctx, generatedSQL); db.Classify(err) != db.Denied {
+		return p, err
 	}
-	if _, err := pg.Exec(ctx, statement); err != nil {
-		return p, fmt.Errorf("%s: %w", statement, err)
-	}
-	return ReadPublication(ctx, pg)
+	return p, nil
 }
 
 // IdentityStatements returns what must run before every update tells enough of
@@ -62,7 +72,7 @@ func EnsurePublication(ctx context.Context, pg *pgxpool.Pool) (Publication, erro
 func (t *Table) IdentityStatements() []string {
 	var statements []string
 	for _, l := range t.Leaves {
-		if !l.Full && (l.CanToast || !l.SendsKey) {
+		if !t.Uncovered && !l.Full && (l.CanToast || !l.SendsKey) {
 			statements = append(statements, db.RenderPG(identitySQL, l))
 		}
 	}

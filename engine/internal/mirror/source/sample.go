@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
@@ -85,12 +84,21 @@ func (t *Table) countDistinct(ctx context.Context, pg *pgxpool.Pool, columns []s
 
 // MissingValue returns the value that rows older than the column read, in the
 // format that [convert.Formats] gives. It is nil for NULL.
-func (c Column) MissingValue(ctx context.Context, conn *pgconn.PgConn) ([]byte, error) {
+func (t *Table) MissingValue(ctx context.Context, conn *pgx.Conn, c Column) ([]byte, error) {
 	if c.Missing == nil {
 		return nil, nil
 	}
+	// The text must come from the session that parses it, since DateStyle can swap day and month.
+	now, err := t.Reread(ctx, conn)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(now.Columns, func(other Column) bool { return other.Number == c.Number && other.Missing != nil })
+	if i < 0 {
+		return nil, fmt.Errorf("column %s of %s changed as it was being added", c.Name, t)
+	}
 	formats := convert.Formats([]convert.Field{c.Field()})
-	result := conn.ExecParams(ctx, valueSQL, [][]byte{[]byte(*c.Missing)}, []uint32{c.PG.OID}, nil, formats).Read()
+	result := conn.PgConn().ExecParams(ctx, valueSQL, [][]byte{[]byte(*now.Columns[i].Missing)}, []uint32{c.PG.OID}, nil, formats).Read()
 	if result.Err != nil {
 		return nil, fmt.Errorf("read the default of column %s: %w", c.Name, result.Err)
 	}

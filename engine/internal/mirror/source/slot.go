@@ -67,7 +67,7 @@ func Flushed(ctx context.Context, pg *pgxpool.Pool) (lsn wal.LSN, err error) {
 	return lsn, err
 }
 
-// Signal commits an empty message, and returns its position. The mirror, in
+// Signal logs an empty message, and returns its position. The mirror, in
 // whichever process it runs, then looks at the catalog and at what is asked of
 // it, and confirms the slot without delay.
 func Signal(ctx context.Context, pg *pgxpool.Pool) (lsn wal.LSN, err error) {

@@ -35,6 +35,8 @@ type Table struct {
 	// Membership is 0 outside the publication, and new each time the table joins it.
 	Membership uint32
 	Filtered   bool `json:",omitempty"`
+	// Uncovered is true when a generated column would make updates fail under REPLICA IDENTITY FULL.
+	Uncovered bool `json:",omitempty"`
 }
 
 // Column is one column of a [Table].
@@ -139,6 +141,9 @@ func (t *Table) Refusal() error {
 		return refuse("has a deferrable primary key, so two rows can share a key for a while", "Make the key NOT DEFERRABLE")
 	case slices.ContainsFunc(t.Key, func(k string) bool { return slices.Contains(t.Generated, k) }):
 		return refuse("has a generated column in its key, and Postgres does not publish those", "Give it another key")
+	case t.Uncovered && slices.ContainsFunc(t.Leaves, func(l Leaf) bool { return l.Full || !l.SendsKey }):
+		return refuse("has a generated column that cannot be published, so its updates would fail under its replica identity",
+			"Set REPLICA IDENTITY DEFAULT on it")
 	case t.Filtered:
 		return refuse("is in "+db.Publication+" with a row filter or a column list", "Publish it whole")
 	}

@@ -55,6 +55,8 @@ func (c *comparison) bothSides(ctx context.Context, template string, suspects []
 	st.From, st.Where = c.table.From()+" FINAL", c.table.Live
 	overTable := query(clickHouse)
 	overTable.Body = db.RenderCH(template, st)
+	// On ClickHouse Cloud, this connection may be to another replica than the mirror's.
+	overTable.Settings = []ch.Setting{{Key: "select_sequential_consistency", Value: "1"}}
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return c.client.Do(ctx, overTable) })
