@@ -102,7 +102,7 @@ func (q *queryCommand) settle(args []string) error {
 func (q *queryCommand) run(ctx context.Context, e *engine.Engine) (err error) {
 	var out io.Writer = os.Stdout
 	if isTerminal(os.Stdout) {
-		safe := transform.NewWriter(out, runes.Map(func(r rune) rune { return []rune(printable(string(r)))[0] }))
+		safe := transform.NewWriter(out, runes.Map(printableRune))
 		defer func() { err = errors.Join(err, safe.Close()) }()
 		out = safe
 	}
