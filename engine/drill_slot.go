@@ -24,7 +24,7 @@ func (e *Engine) StrandDemoSlot(ctx context.Context, on bool) error {
 	if err := e.Stop(ctx, status.RouteMirror); err != nil {
 		return err
 	}
-	thresholdMB := int64(e.config.Thresholds.orDefaults(e.config).RetainedWAL / 1e6)
+	thresholdMB := int64(e.config.Thresholds.orDefaults(e.config).idleWAL / 1e6)
 	_, err := e.db.PG.Exec(ctx, wasteWALSQL, min(thresholdMB+thresholdMB/8+1, mostWastedMB))
 	return e.db.Explain(err)
 }

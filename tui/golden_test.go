@@ -41,6 +41,7 @@ func TestGoldenScreens(t *testing.T) {
 		"pipeline":          func(d *driver) { d.wait(24) },
 		"pipeline-troubled": func(d *driver) { d.engine.change(func() { d.engine.amend = troubled(d.engine.name) }) },
 		"pipeline-empty":    func(d *driver) { d.engine.change(func() { d.engine.amend = emptied }) },
+		"warnings":          func(d *driver) { d.amend(troubled(d.engine.name)); d.press("!") },
 		"pane-detail":       func(d *driver) { d.wait(24); d.press("tab", "tab", "tab", "enter") },
 		"query-empty":       keys("2"),
 		"query-pushed":      keys("2", byHour, "enter"),

@@ -109,6 +109,7 @@ func (m *model) globalOffers() []ui.Offer {
 		{Action: keymap.Palette, Hint: "actions", Open: m.palette},
 		{Action: keymap.Help, Hint: "help", Open: m.help},
 		m.quit(),
+		{Action: keymap.Warnings, Disabled: ui.Unless(len(m.status.Warnings) > 0, "There are no warnings."), Open: m.warnings},
 		{Action: keymap.NextScreen, Run: step(1)},
 		{Action: keymap.PreviousScreen, Run: step(-1)},
 		suspend,

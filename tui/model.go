@@ -7,7 +7,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/citibike-tui/citibike-tui/engine/status"
-	"github.com/citibike-tui/citibike-tui/tui/internal/dialog"
 	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
 	"github.com/citibike-tui/citibike-tui/tui/internal/layout"
 	"github.com/citibike-tui/citibike-tui/tui/internal/logview"
@@ -157,17 +156,6 @@ func (m *model) attach(o opened) tea.Cmd {
 func (m *model) show(scope keymap.Scope) tea.Cmd {
 	m.active = scope
 	return m.broadcast(ui.Shown{Screen: scope})
-}
-
-// say puts a notice in the footer. A failure too long for it opens as a page,
-// so that its remedy is never cut off.
-func (m *model) say(n ui.Notice) {
-	m.notice, m.noticeAt = n, m.kit.Now()
-	if n.Level == ui.Failure && text.Width(n.Text) > m.size.W-4 {
-		m.dialogs = append(m.dialogs, &dialog.Page{Kit: m.kit, Title: "That did not work", Body: func(room layout.Size) []string {
-			return text.Wrap(n.Text, room.W, m.kit.Plain)
-		}})
-	}
 }
 
 // screen returns the screen in view.

@@ -4,20 +4,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
 	"github.com/citibike-tui/citibike-tui/tui/internal/layout"
 	"github.com/citibike-tui/citibike-tui/tui/internal/text"
-	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
 )
 
 // smallest is the least terminal in which the panes still make sense.
 var smallest = layout.Size{W: 60, H: 18}
-
-const noticeLasts = 8 * time.Second
 
 func (m *model) View() string {
 	if m.size.W < smallest.W || m.size.H < smallest.H {
@@ -28,7 +24,8 @@ func (m *model) View() string {
 	if m.walk != nil {
 		below = m.walk.View(m.size.W)
 	}
-	below = append(below, text.Fit(" "+m.news(), m.size.W), m.hints())
+	news := m.news()
+	below = slices.Concat(below, layout.Fill(text.Hang(" ", news), layout.Size{W: m.size.W, H: len(news)}), []string{m.hints()})
 	room := layout.Size{W: m.size.W, H: m.size.H - 1 - len(below)}
 	body := m.screen().View(room)
 	for _, d := range m.dialogs {
@@ -44,24 +41,6 @@ func (m *model) faded(lines []string) []string {
 		out[i] = m.kit.Border(ansi.Strip(line))
 	}
 	return out
-}
-
-// news is the line above the hints: the answer to the last action while that
-// is fresh, and otherwise the first thing that needs attention.
-func (m *model) news() string {
-	k := m.kit
-	if m.notice.Text != "" && (m.notice.Level == ui.Busy || k.Now().Sub(m.noticeAt) < noticeLasts) {
-		return k.Mark(m.notice.Level, text.Clean(m.notice.Text))
-	}
-	warnings := m.status.Warnings
-	if len(warnings) == 0 {
-		return ""
-	}
-	more := ""
-	if len(warnings) > 1 {
-		more = k.Dim(fmt.Sprintf("+%d more ", len(warnings)-1))
-	}
-	return text.Spread(k.Mark(ui.Warning, text.Clean(warnings[0].Message))+"  "+k.Dim(text.Clean(warnings[0].Remedy)), more, m.size.W-1)
 }
 
 // hints lists the keys that matter now, as many as fit. The ways to the

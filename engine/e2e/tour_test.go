@@ -81,7 +81,7 @@ func TestDemo(t *testing.T) {
 	})
 
 	step("AStrandedSlotRetainsWALUntilTheMirrorIsStarted", func(t *testing.T, console *testbed.Terminal) {
-		const stranded = "SELECT NOT active AND pg_current_wal_lsn() - restart_lsn > 64e6 FROM pg_replication_slots WHERE slot_name = 'ny_citibike_mirror'"
+		const stranded = "SELECT pg_current_wal_lsn() - confirmed_flush_lsn > 64e6 FROM pg_replication_slots WHERE slot_name = 'ny_citibike_mirror'"
 		cause(console, "stranded")
 		console.See(`Replication slots .* warning`)
 		testbed.Must(t, testbed.Equal(testbed.PG[bool](t, servers, stranded), true))

@@ -40,7 +40,8 @@ func define(scope Scope, name, title string, keys ...string) *Action {
 // The actions, in the order in which the help lists them.
 var (
 	Help           = define(Everywhere, "help", "Show the keys", "?", "f1")
-	Palette        = define(Everywhere, "palette", "Open the palette of all actions", ":", "f2")
+	Palette        = define(Everywhere, "palette", "List every action", ":", "f2")
+	Warnings       = define(Everywhere, "warnings", "Read the warnings", "!")
 	ShowPipeline   = define(Everywhere, "show_pipeline", "Go to Pipeline", "1")
 	ShowQuery      = define(Everywhere, "show_query", "Go to Query", "2")
 	ShowStations   = define(Everywhere, "show_stations", "Go to Stations", "3")
@@ -60,8 +61,8 @@ var (
 	PageDown     = define(Moving, "page_down", "Move down a page", "pgdown", "ctrl+d")
 	Top          = define(Moving, "top", "Move to the top", "home", "g")
 	Bottom       = define(Moving, "bottom", "Move to the bottom", "end", "G")
-	NextPane     = define(Moving, "next_pane", "Focus the next pane", "tab")
-	PreviousPane = define(Moving, "previous_pane", "Focus the previous pane", "shift+tab")
+	NextPane     = define(Moving, "next_pane", "Next pane", "tab")
+	PreviousPane = define(Moving, "previous_pane", "Previous pane", "shift+tab")
 	Open         = define(Moving, "open", "Open the details", "enter")
 	Filter       = define(Moving, "filter", "Filter the list", "/")
 	Back         = define(Moving, "back", "Close, cancel or clear", "esc")

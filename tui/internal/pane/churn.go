@@ -30,7 +30,7 @@ var churn = spec{
 func drawChurn(s scene) []string {
 	c := s.Churn.Value
 	if c.Stations == 0 {
-		return []string{s.Dim("No station has reached ClickHouse yet.")}
+		return []string{s.Dim("No station is in ClickHouse yet.")}
 	}
 	ratio, ink := float64(c.Versions)/float64(c.Stations), s.Good
 	if ratio >= 1.5 {

@@ -27,7 +27,7 @@ func ChartSize(room layout.Size) layout.Size {
 func (d Detail) Draw(k ui.Kit, width int) []string {
 	lines := d.Figures
 	for _, w := range d.Warnings {
-		lines = append(lines, text.Hang(k.Warn("▲ "), text.Wrap(text.Join(" ", w.Message, w.Remedy), width-2, k.Warn))...)
+		lines = append(lines, text.Hang(k.Warn("▲ "), text.Wrap(text.Join(". ", w.Message, w.Remedy), width-2, k.Warn))...)
 	}
 	return slices.Concat(lines, []string{""}, d.Chart,
 		k.Section("What it means", text.Wrap(d.Meaning, width, k.Plain)),

@@ -6,6 +6,7 @@ package pane
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/status"
@@ -59,6 +60,16 @@ type scene struct {
 func (s scene) since(t time.Time) string { return text.Ago(t, s.At) }
 
 func (s scene) spark(width int) string { return s.Accent(chart.Spark(s.trend, width)) }
+
+// brief names a server that is down, where there is no room for its driver's words.
+func (s scene) brief(message string) string {
+	for _, server := range s.Servers {
+		if !s.full && !server.Up && server.Error != "" && strings.Contains(message, server.Error) {
+			return server.Name + " does not answer"
+		}
+	}
+	return message
+}
 
 func (s scene) problem(message string) []string {
 	if message == "" {
@@ -153,7 +164,7 @@ func (m *Model) body(width int, full bool) []string {
 		s.full = true
 		return s.problem(p.err)
 	default:
-		return append(m.draw(s), s.problem(p.err)...)
+		return append(m.draw(s), s.problem(s.brief(p.err))...)
 	}
 }
 

@@ -37,7 +37,7 @@ var slots = spec{
 func drawSlots(s scene) []string {
 	all := slices.Clone(s.Slots.Value.Slots)
 	if len(all) == 0 {
-		return []string{s.Dim("No slot exists, so no WAL is held back.")}
+		return []string{s.Dim("No slot, so no WAL is held back.")}
 	}
 	slices.SortStableFunc(all, func(a, b status.Slot) int { return cmp.Compare(b.RetainedBytes, a.RetainedBytes) })
 	unconfirmed := "  unconfirmed "

@@ -170,7 +170,7 @@ func (m *Model) grid(size layout.Size) []string {
 		for i := from; i < to; i++ {
 			box := layout.Box{Focused: i == m.focus}
 			if r == shown-1 && i == to-1 {
-				box.Foot = m.more(m.panes[to:])
+				box.Foot = text.Join("  ", m.more(m.panes[:m.firstRow*m.columns], "↑"), m.more(m.panes[to:], "↓"))
 			}
 			boxes = append(boxes, m.panes[i].View(layout.Size{W: layout.Share(size.W, to-from, i-from), H: layout.Share(size.H, shown, r)}, box))
 		}
@@ -179,13 +179,13 @@ func (m *Model) grid(size layout.Size) []string {
 	return lines
 }
 
-// more says that there are panes below, and whether one of them needs a look.
-func (m *Model) more(below []*pane.Model) string {
-	if len(below) == 0 {
+// more says that there are panes out of view, and whether one of them needs a look.
+func (m *Model) more(hidden []*pane.Model, arrow string) string {
+	if len(hidden) == 0 {
 		return ""
 	}
-	label := text.Plural(len(below), "more pane") + " ↓"
-	if slices.ContainsFunc(below, (*pane.Model).Troubled) {
+	label := text.Plural(len(hidden), "pane") + " " + arrow
+	if slices.ContainsFunc(hidden, (*pane.Model).Troubled) {
 		return m.kit.Mark(ui.Warning, label)
 	}
 	return m.kit.Dim(label)

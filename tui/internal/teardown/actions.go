@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -91,10 +92,17 @@ func (m *Model) confirmAll() ui.Dialog {
 // of the last such step, which is the gravest, must be typed.
 func (m *Model) confirm(title string, steps []status.Step, proceed func() tea.Cmd) ui.Dialog {
 	word := ""
+	var final []string
 	for _, step := range steps {
-		word = cmp.Or(step.Confirm, word)
+		if step.Confirm != "" {
+			word, final = step.Confirm, append(final, step.Title+".")
+		}
 	}
 	body := func(width int) (lines []string) {
+		// The gravest steps come last, where a small screen would hide them.
+		if len(steps) > 1 && word != "" {
+			lines = append(text.Hang(m.kit.Warn("▲ "), text.Wrap("Once this has run: "+strings.Join(final, " "), width-2, m.kit.Warn)), "")
+		}
 		for _, step := range steps {
 			lines = append(append(lines, m.kit.Bold(text.Clean(step.Title))), m.executes(step, width)...)
 		}

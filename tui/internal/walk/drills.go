@@ -24,6 +24,11 @@ func (e evidence) running(name string) bool {
 	return slices.ContainsFunc(e.Routes, func(r status.Route) bool { return r.Name == name && r.State == status.Running })
 }
 
+// drained reports whether the mirror has no more left to confirm than a snapshot or two.
+func (e evidence) drained() bool {
+	return slices.ContainsFunc(e.Slots.Value.Slots, func(s status.Slot) bool { return s.Ours && s.UnconfirmedBytes < 4<<20 })
+}
+
 // drill is one failure and the way out of it. Its last step is its moral.
 type drill struct {
 	action *keymap.Action
@@ -88,28 +93,29 @@ func strandedSlot(keys *keymap.Map, engine Engine) *drill {
 			text: "Caught. A slot with no reader holds WAL until the disk is full. Give it its reader back: with the mirror route selected, " + keys.Press(keymap.ToggleRoute) + ".",
 			done: func(e evidence) bool { return e.running(status.RouteMirror) }, fixable: true,
 		}, {
-			text: "The mirror is catching up. Unconfirmed WAL falls first; Postgres lets go of the retained WAL within a minute.",
-			done: func(e evidence) bool { return !e.warned(status.WarnRetainedWAL) },
+			text: "The mirror is catching up. Watch the unconfirmed WAL fall.",
+			done: func(e evidence) bool { return !e.warned(status.WarnRetainedWAL) && e.drained() },
 		}, {
-			text: "The slot has drained and no row was lost. A mirror that is not coming back needs the teardown, since only dropping a slot frees it.",
+			text: "Drained, and no row was lost. Postgres frees the retained WAL shortly. A mirror that is not coming back needs the teardown, which drops its slot.",
 		}},
 	}
 }
 
 func needlessRewrites(keys *keymap.Map, engine Engine) *drill {
 	rewriting := func(e evidence) bool { return e.Churn.Value.Rewriting }
+	piledUp := func(e evidence) bool { return e.Churn.Value.Versions > e.Churn.Value.Stations*21/20 }
 	return &drill{
 		action: keymap.RewriteRows, title: "needless rewrites", needs: []string{status.RouteFeed, status.RouteSync, status.RouteMirror},
 		set: engine.RewriteDemoStations, lingers: rewriting, reveal: ui.Reveal{Route: status.RouteSync, Warning: status.WarnChurn},
 		steps: []step{{
 			text: "The sync now updates every station at every tick, changed or not, as a plain upsert does. Watch the churn pane.",
-			done: func(e evidence) bool { return rewriting(e) && e.warned(status.WarnChurn) },
+			done: func(e evidence) bool { return rewriting(e) && piledUp(e) && e.warned(status.WarnChurn) },
 		}, {
 			text: "Caught. Each rewrite costs a dead tuple, WAL and a row version. The fix is WHERE … IS DISTINCT FROM on the upsert: " + keys.Press(keymap.Fix) + " to put it back.",
 			done: func(e evidence) bool { return !rewriting(e) }, fixable: true,
 		}, {
 			text: "No more are made, but ClickHouse still holds the old versions. On the Pipeline screen, " + keys.Press(keymap.Merge) + " to merge them.",
-			done: func(e evidence) bool { return e.Churn.Value.Versions <= e.Churn.Value.Stations*21/20 },
+			done: func(e evidence) bool { return !piledUp(e) },
 		}, {
 			text: "One version per station again. Merges hide the evidence, so the hourly count and its warning stay until the rewrites are an hour old.",
 		}},
