@@ -22,6 +22,6 @@ func (e *Engine) Checks(ctx context.Context) []status.Check {
 		Wanted: func(ctx context.Context) ([]mirror.Wanted, error) {
 			return mirror.ListWanted(ctx, e.db, e.config.Mirror.tables())
 		},
-		OutOfStep: func(context.Context) ([]string, error) { return nil, errUnbuilt },
+		OutOfStep: e.pushdown.link.OutOfStep,
 	})
 }

@@ -1,0 +1,103 @@
+package pushdown
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+)
+
+var (
+	alterSQL     = db.PG("pushdown/tables.sql#alter")
+	dropTableSQL = db.PG("pushdown/tables.sql#drop")
+	grantSQL     = db.PG("pushdown/tables.sql#grant")
+	impatientSQL = db.PG("pushdown/server.sql#impatient")
+	liveViewSQL  = db.CH("pushdown/tables.sql#live_view")
+	dropViewSQL  = db.CH("pushdown/tables.sql#drop_view")
+)
+
+// viewPrefix starts the name of the ClickHouse view that pg_clickhouse reads a table through.
+const viewPrefix = "_live_"
+
+// align brings the foreign tables to those wanted. A table that cannot be changed just now, because
+// of a long query or a view of the user's, holds up no other, and is returned with its cause.
+func (l *Link) align(ctx context.Context, transport Transport, wanted []table) (stuck map[string]error, err error) {
+	have, err := listTables(ctx, l.Servers.PG)
+	if err != nil {
+		return nil, err
+	}
+	stuck = map[string]error{}
+	for _, t := range wanted {
+		f, _ := find(have, t.name)
+		if err := l.alter(ctx, transport, t, f); err != nil {
+			stuck[t.name] = withDetail(err)
+		}
+	}
+	for _, f := range have {
+		if f.Ours && !slices.ContainsFunc(wanted, func(t table) bool { return t.name == f.Name }) {
+			if err := l.drop(ctx, transport, f.Name); err != nil {
+				stuck[f.Name] = withDetail(err)
+			}
+		}
+	}
+	_, err = l.Servers.PG.Exec(ctx, grantSQL)
+	return stuck, err
+}
+
+func (l *Link) alter(ctx context.Context, transport Transport, t table, have found) error {
+	remote := t.name
+	if transport == PGClickHouse {
+		remote = viewPrefix + t.name
+		if err := l.Servers.CH.Exec(ctx, liveView(remote, t)); err != nil {
+			return err
+		}
+	}
+	c := changeBetween(have.Columns, t.columns)
+	if have.Ours && c.empty() {
+		return nil
+	}
+	return l.redefine(ctx, db.RenderPG(alterSQL, struct {
+		change
+		Name, Remote string
+	}{c, t.name, remote}))
+}
+
+func liveView(name string, t table) string {
+	columns := make([]string, len(t.columns))
+	for i, c := range t.columns {
+		columns[i] = db.CHIdent(c.Name)
+	}
+	return db.RenderCH(liveViewSQL, struct {
+		View, From, Live string
+		Columns          []string
+	}{name, t.from, t.live, columns})
+}
+
+func (l *Link) drop(ctx context.Context, transport Transport, name string) error {
+	if err := l.redefine(ctx, db.RenderPG(dropTableSQL, name)); err != nil || transport != PGClickHouse {
+		return err
+	}
+	return l.Servers.CH.Exec(ctx, db.RenderCH(dropViewSQL, viewPrefix+name))
+}
+
+// redefine runs DDL in one transaction.
+func (l *Link) redefine(ctx context.Context, ddl string) error {
+	return pgx.BeginFunc(ctx, l.Servers.PG, func(tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, impatientSQL+";\n"+ddl)
+		return err
+	})
+}
+
+// withDetail adds the part of a Postgres error that names a dependent view, or why a connection failed.
+func withDetail(err error) error {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Detail != "" {
+		return fmt.Errorf("%w: %s", err, strings.Join(strings.Fields(failure.Detail), " "))
+	}
+	return err
+}
