@@ -18,7 +18,7 @@ func (e *Engine) Checks(ctx context.Context) []status.Check {
 		cancel()
 	}
 	return checks.Run(ctx, checks.Subject{
-		Servers: e.db, Status: e.Status(ctx), Built: e.kind != schema.Empty, Copies: e.mirror.driver.Copies,
+		Servers: e.db, Status: e.Status(ctx), Built: e.kind != schema.Empty, Copies: e.mirror.driver.Copies, QueryLogin: e.runner().Login,
 		Wanted: func(ctx context.Context) ([]mirror.Wanted, error) {
 			return mirror.ListWanted(ctx, e.db, e.config.Mirror.tables())
 		},

@@ -28,6 +28,8 @@ type Subject struct {
 	Copies func(context.Context) ([]mirror.Table, error)
 	// OutOfStep describes each foreign table that differs from its twin.
 	OutOfStep func(context.Context) ([]string, error)
+	// QueryLogin names the role that typed queries run as, and says whether they need screening.
+	QueryLogin func(context.Context) (user string, screened bool, err error)
 
 	facts func() (postgresFacts, error)
 }
@@ -53,6 +55,7 @@ var all = []check{
 	{"slot_wal_cap", "Cap on slot WAL", []string{onPostgres}, fromFacts(slotCap)},
 	{"postgres_privileges", "Postgres privileges", []string{onPostgres}, (*Subject).postgresPrivileges},
 	{"clickhouse_privileges", "ClickHouse privileges", []string{onClickHouse}, (*Subject).clickHousePrivileges},
+	{"query_login", "Login for queries", []string{onPostgres}, (*Subject).queryLogin},
 	{"routes", "Routes", []string{onPostgres}, (*Subject).routes},
 	{"replica_identity", "Replica identities", []string{onPostgres}, (*Subject).replicaIdentities},
 	{"publication", "Published tables are mirrored", []string{onPostgres, onClickHouse}, (*Subject).publication},

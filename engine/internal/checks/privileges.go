@@ -62,6 +62,25 @@ func (s *Subject) clickHousePrivileges(ctx context.Context) (finding, error) {
 	return granted(user, missing, grants), nil
 }
 
+func (s *Subject) queryLogin(ctx context.Context) (finding, error) {
+	if !s.Built {
+		return skip("the first start creates it, given CREATEROLE"), nil
+	}
+	const ownLogin = "Set query.user and query.password to a login that can only read."
+	user, screened, err := s.QueryLogin(ctx)
+	switch {
+	case err != nil:
+		return fail(s.Servers.Redact(err.Error()), ownLogin), nil
+	case !screened:
+		return pass("queries run as " + user), nil
+	}
+	remedy := ownLogin
+	if s.builds() && user == s.Servers.PGConfig().User {
+		remedy += fmt.Sprintf(" Or have the next start create one: ALTER ROLE %s CREATEROLE", db.PGIdent(user))
+	}
+	return warn("queries run as "+user+", which can do more than read, so only a screen of each statement guards the server", remedy), nil
+}
+
 func granted(user string, missing, grants []string) finding {
 	if len(missing) == 0 {
 		return pass("user " + user + " has what it needs")

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/citibike-tui/citibike-tui/engine"
@@ -38,6 +39,7 @@ func TestQueriesDoNoHarmUnderAnyLogin(t *testing.T) {
 	t.Run("the reader", func(t *testing.T) {
 		e := open(t, bed.Endpoints)
 		wantHarmless(t, bed, e, "ny_citibike_reader")
+		testbed.Must(t, testbed.Equal(loginCheck(t, e).Outcome, status.Pass))
 		fails(t, e, onLocal("SELECT set_config('role', '"+local.Admin+"', true)"), "permission denied")
 		fails(t, e, onLocal("TABLE ny_citibike_ctl.reader"), "permission denied")
 	})
@@ -69,6 +71,12 @@ func TestQueriesDoNoHarmWhereNoRoleCanBeCreated(t *testing.T) {
 	bed.Exec(t, rowsSQL)
 	wantHarmless(t, bed, e, "pipeline")
 	fails(t, e, onLocal("TABLE ny_citibike_ctl.reader"), "is refused")
+	wantPhrase(t, loginCheck(t, e).Remedy, `ALTER ROLE "pipeline" CREATEROLE`)
+}
+
+func loginCheck(t *testing.T, e *engine.Engine) status.Check {
+	checks := e.Checks(t.Context())
+	return checks[slices.IndexFunc(checks, func(c status.Check) bool { return c.ID == "query_login" })]
 }
 
 // wantHarmless checks that queries run as the user, that ordinary ones work, and that none changes anything.
@@ -77,9 +85,7 @@ func wantHarmless(t *testing.T, bed *testbed.Bed, e *engine.Engine, user string)
 	testbed.Must(t, testbed.Equal(value(t, e, "SELECT session_user"), user))
 	testbed.Must(t, testbed.Equal(value(t, e, "WITH trips AS (SELECT s.name FROM stations s WHERE now() > '2000-01-01' AND random() < 2) SELECT count(*) FROM trips"), "30"))
 	for _, preset := range engine.Presets() {
-		if !needsRealTrips(preset) {
-			run(t, e, onLocal(preset.SQL))
-		}
+		run(t, e, onLocal(preset.SQL))
 	}
 
 	witness := filepath.Join(os.TempDir(), fmt.Sprint("citibike-query-test-", os.Getpid())) // where the server's user can write
@@ -115,7 +121,7 @@ func wantHarmless(t *testing.T, bed *testbed.Bed, e *engine.Engine, user string)
 		}
 	}
 	testbed.Must(t, testbed.Equal(testbed.PG[string](t, bed.Servers,
-		"SELECT format('%s %s', count(*), (SELECT string_agg(slot_name, ',') FROM pg_replication_slots)) FROM ny_citibike.stations"), "30 spare"))
+		"SELECT format('%s %s', count(*), (SELECT string_agg(slot_name, ',') FROM pg_replication_slots WHERE slot_type = 'physical')) FROM ny_citibike.stations"), "30 spare"))
 	if _, err := os.Stat(witness); err == nil {
 		t.Error("a query made a file")
 	}

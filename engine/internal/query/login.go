@@ -63,6 +63,16 @@ func (r *Runner) open(ctx context.Context) (*session, error) {
 	return &session{runner: r, conn: conn, screened: true}, nil
 }
 
+// Login names the role that queries run as, and says whether they are screened for its privileges.
+func (r *Runner) Login(ctx context.Context) (user string, screened bool, err error) {
+	s, err := r.open(ctx)
+	if err != nil {
+		return "", false, err
+	}
+	defer s.close()
+	return s.conn.Conn().Config().User, s.screened, nil
+}
+
 // pools returns no reader where it is of no use to try one. Neither pool connects until it is used.
 func (r *Runner) pools() (reader, admin *pgxpool.Pool, err error) {
 	r.mu.Lock()

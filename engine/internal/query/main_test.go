@@ -88,5 +88,3 @@ func awaitBackends(t *testing.T, s *db.Servers, phrase string, want int) {
 			WHERE application_name = 'citibike-tui query' AND state = 'active' AND query LIKE 'SELECT%' AND strpos(query, $1) > 0`, phrase), want)
 	})
 }
-
-func needsRealTrips(preset status.Preset) bool { return strings.Contains(preset.SQL, "trip_history") }

@@ -11,3 +11,9 @@ INSERT INTO ny_citibike.sim_trips (started_at, ended_at, start_station_key, end_
 SELECT at, at + seconds * interval '1 second', n * n % 29 + 1, n % 13 + 1, seconds, 300 + n * 53 % 4000,
        CASE WHEN n % 2 = 0 THEN 'classic_bike' ELSE 'electric_bike' END, CASE WHEN n % 5 = 0 THEN 'casual' ELSE 'member' END, 'modelled'
 FROM generate_series(1, 3000) AS n, LATERAL (SELECT timestamptz '2024-11-02 00:00Z' + n * interval '57 seconds', 120 + n * 37 % 1500) AS trip (at, seconds);
+
+CREATE TABLE ny_citibike.trip_history_suite PARTITION OF ny_citibike.trip_history DEFAULT;
+INSERT INTO ny_citibike.trip_history (ride_id, started_at, duration_s, start_station_name, end_station_name, rideable_type, member_casual)
+SELECT 'ride' || trip_id, started_at, duration_s - 130, 'Église ' || start_station_key, 'Broadway ' || nullif(end_station_key, 1),
+       nullif(rideable_type, 'classic_bike'), member_casual
+FROM ny_citibike.sim_trips WHERE trip_id % 3 = 0;
