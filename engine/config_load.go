@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -52,6 +53,9 @@ func (c *Config) readFile(path string) error {
 	return describeTOML(path, toml.NewDecoder(strings.NewReader(string(text))).DisallowUnknownFields().Decode(c))
 }
 
+// wrongType is the decoder's message for a value of another type, which speaks of Go's types.
+var wrongType = regexp.MustCompile(`cannot decode TOML (\w+) into .*`)
+
 // describeTOML gives lines but never quotes them, since one may hold a password.
 func describeTOML(path string, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
@@ -64,7 +68,8 @@ func describeTOML(path string, err error) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
-		return invalidf("%s, line %d, column %d: %s. config.toml.example shows the form", path, line, column, strings.TrimPrefix(bad.Error(), "toml: "))
+		cause := wrongType.ReplaceAllString(strings.TrimPrefix(bad.Error(), "toml: "), "this setting takes no $1")
+		return invalidf("%s, line %d, column %d: %s. config.toml.example shows the form", path, line, column, cause)
 	}
 	if err != nil {
 		return invalidf("%s: %w", path, err)

@@ -137,6 +137,7 @@ func TestBadSettingIsNamedAndItsPasswordIsNot(t *testing.T) {
 		"[feed]\nstatus_every = '1.5s'":              "whole seconds",
 		"[retention]\nfacts = '3m'":                  "retention.facts",
 		"[postgres]\nmax_slot_wal = '1,5GB'":         "not a size",
+		"[postgres]\nport = '5432'":                  "line 2, column 8: this setting takes no string",
 		"[postgres]\nport = 70000":                   "postgres.port",
 		"[mirror]\ndriver = 'debezium'":              "builtin, materialized_postgresql",
 		"[clickhouse]\ncluster = 'c'":                "clickhouse.url",
