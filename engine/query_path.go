@@ -127,7 +127,7 @@ func (e *Engine) freshness(ctx context.Context) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(e.config.Query.Timeout))
 	defer cancel()
-	if err := e.awaitMirror(ctx); err != nil {
+	if err := errors.Join(e.awaitMirror(ctx), e.awaitPushdown(ctx)); err != nil {
 		return behind + e.db.Explain(err).Error()
 	}
 	return ""
