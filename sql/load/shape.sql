@@ -31,6 +31,9 @@ WHERE a.attrelid = to_regclass(format('%I.%I', $1::text, $2::text))
        OR EXISTS (SELECT FROM pg_index i JOIN pg_class ic ON ic.oid = i.indexrelid
                   WHERE i.indrelid = a.attrelid AND ic.relname = $3 AND a.attnum = ANY (i.indkey)))
 
+-- name: vacant
+SELECT NOT EXISTS (SELECT FROM {{.Table}} WHERE {{ident .Name}} IS NOT NULL)
+
 -- name: schema
 CREATE SCHEMA {{ident .}}
 
@@ -41,7 +44,7 @@ COMMENT ON TABLE {{.Table}} IS {{literal .Comment}}
 -- name: alter
 -- One statement, so that the table is rewritten once at most.
 ALTER TABLE {{.Table}}
-{{range $i, $c := .Widened}}{{if $i}}, {{end}}ALTER {{ident .Name}} TYPE {{.Declared}}{{end}}
+{{range $i, $c := .Widened}}{{if $i}}, {{end}}ALTER {{ident .Name}} TYPE {{.Declared}} USING {{ident .Name}}::{{.Declared}}{{end}}
 {{- if and .Widened .Added}},{{end}}
 {{range $i, $c := .Added}}{{if $i}}, {{end}}ADD {{ident .Name}} {{.Declared}}{{end}}
 

@@ -37,7 +37,7 @@ func (t *Text) CSV(isHeader func(cells []string) bool) (*CSV, error) {
 	c := &CSV{Separator: s.separator, above: s.line - 1, line: s.line - 1, titles: s.titles}
 	c.guard = &guard{r: t.r, separator: []byte{byte(s.separator)}}
 	c.r = csv.NewReader(c.guard)
-	c.r.Comma, c.r.FieldsPerRecord, c.r.ReuseRecord = s.separator, -1, true
+	c.r.Comma, c.r.FieldsPerRecord, c.r.ReuseRecord, c.r.TrimLeadingSpace = s.separator, -1, true, s.spaced
 	cells, err := c.read()
 	if errors.Is(err, io.EOF) {
 		return nil, errEmpty

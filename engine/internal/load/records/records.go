@@ -6,6 +6,7 @@ package records
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -73,8 +74,14 @@ func Peek(r io.Reader) (*Text, error) {
 	return t, nil
 }
 
-// IsJSON reports whether the text begins as JSON does. A header such as [id],[name] does not.
+// IsJSON reports whether the text begins as JSON does, or has an object on a line near its top, which
+// CSV would have in quotes. A header such as [id],[name] is not JSON.
 func (t *Text) IsJSON() bool {
+	for _, line := range bytes.SplitN(t.head, []byte("\n"), maxTitles) {
+		if bytes.HasPrefix(line, []byte(`{"`)) && json.Valid(line) {
+			return true
+		}
+	}
 	rest, array := bytes.CutPrefix(bytes.TrimSpace(t.head), []byte("["))
 	rest = bytes.TrimSpace(rest)
 	return bytes.HasPrefix(rest, []byte("{")) || array && bytes.HasPrefix(rest, []byte("]"))

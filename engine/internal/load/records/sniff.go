@@ -3,6 +3,7 @@ package records
 import (
 	"bytes"
 	"encoding/csv"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,8 @@ const (
 	maxTitles  = 20
 )
 
+var quoted = regexp.MustCompile(`"[^"]*"`)
+
 // shape is one way to read a file.
 type shape struct {
 	separator rune
@@ -25,6 +28,8 @@ type shape struct {
 	fits int
 	// titles counts the rows with text above the header.
 	titles int
+	// spaced says that the header has a space after a separator, as typed files do in every row.
+	spaced bool
 }
 
 type sampled struct {
@@ -32,6 +37,7 @@ type sampled struct {
 	filled       int
 	offset, line int64
 	afterBlank   bool
+	spaced       bool
 }
 
 // sniff picks the separator under which most rows fit a header. isHeader may be nil.
@@ -59,7 +65,7 @@ func (t *Text) sniff(isHeader func([]string) bool) shape {
 // sample returns the first rows that are not blank. A row that is not CSV counts as one cell.
 func (t *Text) sample(separator rune) (rows []sampled) {
 	r := csv.NewReader(bytes.NewReader(t.head))
-	r.Comma, r.FieldsPerRecord = separator, -1
+	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, separator != '\t'
 	for blank := false; len(rows) < sampleRows && r.InputOffset() < int64(len(t.head)); {
 		offset := r.InputOffset()
 		cells, err := r.Read()
@@ -71,6 +77,7 @@ func (t *Text) sample(separator rune) (rows []sampled) {
 			cells = []string{string(raw)}
 		}
 		row := sampled{cells: cells, filled: filled(cells), offset: offset, afterBlank: blank || raw[0] == '\n' || raw[0] == '\r'}
+		row.spaced = r.TrimLeadingSpace && bytes.Contains(quoted.ReplaceAll(raw, nil), []byte{byte(separator), ' '})
 		if blank = row.filled == 0; !blank {
 			row.line = int64(bytes.Count(t.head[:offset], []byte("\n"))) + 1
 			rows = append(rows, row)
@@ -92,7 +99,7 @@ func shapeOf(rows []sampled, isHeader func([]string) bool) shape {
 	} else {
 		at = headerAmong(rows)
 	}
-	s := shape{offset: rows[at].offset, line: rows[at].line, header: rows[at].cells, titles: at, fits: known}
+	s := shape{offset: rows[at].offset, line: rows[at].line, header: rows[at].cells, titles: at, fits: known, spaced: rows[at].spaced}
 	for _, row := range rows[at:] {
 		if len(s.header) > 1 && len(row.cells) == len(s.header) {
 			s.fits++

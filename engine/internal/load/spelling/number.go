@@ -23,6 +23,9 @@ func (m Mark) Other() Mark { return Point + Comma - m }
 // Spacers set off thousands under either mark. A plain space does not, since it does in phone numbers.
 const Spacers = "\u00a0\u202f'’"
 
+// Minus is the sign that typeset tables have in place of a hyphen.
+const Minus = "\u2212"
+
 // Number is the outline of a number.
 type Number struct {
 	// Whole has the sign and the digits before the mark, with nothing between them.
@@ -36,6 +39,9 @@ type Number struct {
 
 // ParseNumber reads digits with an optional sign, thousands, decimals and exponent.
 func ParseNumber(text string, mark Mark) (n Number, ok bool) {
+	if rest, found := strings.CutPrefix(text, Minus); found {
+		text = "-" + rest
+	}
 	signs := signLength(text)
 	lead := digitRun(text[signs:])
 	n.Whole, text = text[:signs+lead], text[signs+lead:]

@@ -45,6 +45,9 @@ type profile struct {
 	dates  dates
 	// nested, strings and literals say what JSON held: objects or arrays, strings, and the rest.
 	nested, strings, literals bool
+	// digitLed counts the values that begin with a digit, as numbers and dates do.
+	digitLed int64
+	minus    bool
 }
 
 type numbers struct {
@@ -97,6 +100,10 @@ func (p *profile) see(at sighting) bool {
 		return false
 	}
 	p.values++
+	if at.value[0]-'0' <= 9 {
+		p.digitLed++
+	}
+	p.minus = p.minus || strings.HasPrefix(at.value, spelling.Minus)
 	p.first.keep(at)
 	if !p.notBoolean.seen() && !strings.EqualFold(at.value, "true") && !strings.EqualFold(at.value, "false") {
 		p.notBoolean.keep(at)

@@ -12,6 +12,7 @@ import (
 
 var (
 	describeSQL  = db.PG("load/shape.sql#describe")
+	vacantSQL    = db.PG("load/shape.sql#vacant")
 	schemaSQL    = db.PG("load/shape.sql#schema")
 	createSQL    = db.PG("load/shape.sql#create")
 	alterSQL     = db.PG("load/shape.sql#alter")
@@ -71,7 +72,7 @@ func (f *file) plan(ctx context.Context, s shape) (change, error) {
 	todo := change{Table: f.target.Ident(), Comment: madeByLoad}
 	var dated []*column
 	for _, c := range f.columns {
-		if err := f.planColumn(c, s, &todo); err != nil {
+		if err := f.planColumn(ctx, c, s, &todo); err != nil {
 			return todo, err
 		}
 		if err := f.cast(c); err != nil {
@@ -88,7 +89,7 @@ func (f *file) plan(ctx context.Context, s shape) (change, error) {
 	return todo, err
 }
 
-func (f *file) planColumn(c *column, s shape, todo *change) error {
+func (f *file) planColumn(ctx context.Context, c *column, s shape, todo *change) error {
 	var exists bool
 	if c.stored, exists = s.find(c.Name); !exists {
 		kind, err := f.infer(c)
@@ -97,13 +98,27 @@ func (f *file) planColumn(c *column, s shape, todo *change) error {
 		return err
 	}
 	c.Name = c.stored.Name
-	kind, err := f.widen(c, s.Comment == madeByLoad)
+	kind, err := f.retype(ctx, c, s.Comment == madeByLoad)
 	if err == nil && kind != c.stored.Declared {
-		f.Note("widened column %s from %s to %s", records.Show(c.Name), brief.Replace(c.stored.Declared), brief.Replace(kind))
+		f.Note("changed column %s from %s to %s", records.Show(c.Name), brief.Replace(c.stored.Declared), brief.Replace(kind))
 		c.stored = newStored(c.Name, kind)
 		todo.Widened = append(todo.Widened, c.stored)
 	}
 	return err
+}
+
+// retype lets the first values decide the type of a column that a load made text for want of any.
+func (f *file) retype(ctx context.Context, c *column, ours bool) (string, error) {
+	if ours && c.stored.Declared == text && c.values > 0 {
+		var vacant bool
+		if err := f.Tx.QueryRow(ctx, db.RenderPG(vacantSQL, struct{ Table, Name string }{f.target.Ident(), c.Name})).Scan(&vacant); err != nil {
+			return "", err
+		}
+		if vacant {
+			return f.infer(c)
+		}
+	}
+	return f.widen(c, ours)
 }
 
 var brief = strings.NewReplacer(timestamp, "timestamp", timestamptz, "timestamptz")

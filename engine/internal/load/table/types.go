@@ -66,8 +66,10 @@ func (f *file) infer(c *column) (string, error) {
 	case d.fit() && (f.separator != 0 || !d.notISO) && !(d.zoned.seen() && d.unzoned.seen()):
 		return d.kind(), nil
 	}
-	// One stray value deserves a word. Where the first is text already, nobody wonders.
-	if stray := latest(c.notBoolean, notNumber, d.notMonthFirst, d.notDayFirst); stray.line > c.first.line && (c.literals || !c.strings) {
+	// A stray value deserves a word: one after others that fit a type, or a first that is unlike the rest.
+	stray := latest(c.notBoolean, notNumber, d.notMonthFirst, d.notDayFirst)
+	unlike := c.digitLed > c.values/2 && c.first.value[0]-'0' > 9 && notNumber.seen()
+	if (stray.line > c.first.line && notNumber.seen() || unlike) && (c.literals || !c.strings) {
 		f.Note("column %s is text because of %s on line %d", records.Show(c.Name), records.Show(stray.value), stray.line)
 	}
 	return text, nil
@@ -138,6 +140,9 @@ func (f *file) cast(c *column) error {
 		if as.grouped || as.marked && mark == spelling.Comma {
 			v.From, v.To = string(mark)+string(mark.Other())+spelling.Spacers, "."
 			f.Note("column %s: read numbers as in 1%c234%c5", records.Show(c.Name), mark.Other(), mark)
+		}
+		if c.minus {
+			v.From, v.To = spelling.Minus+v.From, "-"+v.To
 		}
 		if s.Scale >= 0 && as.decimals > s.Scale {
 			f.Note("column %s: rounded numbers to fit %s", records.Show(c.Name), s.Declared)
