@@ -29,7 +29,7 @@ type converter struct {
 	monthFrom, monthTo time.Time
 	identity           []byte
 
-	ids, matched, stationless, backwards, skippedHour, repeatedHour int64
+	ids, matched, stationless, backwards, skippedHour, repeatedHour, strangeRiders int64
 }
 
 // next writes the values in the order of the staging table's columns.
@@ -59,7 +59,7 @@ func (c *converter) next(ctx context.Context) error {
 	case id == "" || len(id) > maxRideID:
 		return c.bad(rideID, "is no ride id, so the trip cannot be told from others. Fill it in, or remove the row")
 	}
-	for _, text := range [...]string{id, start, end, c.get(startName), c.get(endName), strings.ToLower(c.get(rideableType)), riderKind(c.get(rider)), bike} {
+	for _, text := range [...]string{id, start, end, c.get(startName), c.get(endName), strings.ToLower(c.get(rideableType)), c.riderKind(), bike} {
 		c.out.Text(text)
 	}
 	return nil
@@ -98,6 +98,9 @@ func (c *converter) writeTimes(trip timing) {
 	}
 }
 
+// No coordinate has thousands, so a comma can only be the decimal mark.
+var plainDegrees = strings.NewReplacer(",", ".", spelling.Minus, "-")
+
 func (c *converter) writeNumbers() error {
 	for _, f := range [...]field{birthYear, gender} {
 		if n, stated, err := c.whole(f, 16); err != nil {
@@ -114,8 +117,10 @@ func (c *converter) writeNumbers() error {
 			c.out.Null()
 			continue
 		}
-		// No coordinate has thousands, so a comma can only be the decimal mark.
-		degrees, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+		degrees, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			degrees, err = strconv.ParseFloat(plainDegrees.Replace(text), 64)
+		}
 		if err != nil || !(math.Abs(degrees) <= 180) {
 			return c.bad(f, "is not a coordinate in degrees. Correct it, or leave it empty")
 		}
@@ -171,12 +176,16 @@ func (c *converter) stableID(trip timing, bike, start, end string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-func riderKind(text string) string {
-	switch {
-	case strings.EqualFold(text, "subscriber"):
+func (c *converter) riderKind() string {
+	switch kind := strings.ToLower(c.get(rider)); kind {
+	case "member", "subscriber":
 		return "member"
-	case strings.EqualFold(text, "customer"):
+	case "casual", "customer":
 		return "casual"
+	case "":
+		return ""
+	default:
+		c.strangeRiders++
+		return kind
 	}
-	return strings.ToLower(text)
 }

@@ -94,6 +94,7 @@ func (c *converter) report() {
 	f.Note("%s of %s station ids matched a station%s", humanize.Comma(c.matched), humanize.Comma(c.ids), why)
 	f.Count(c.stationless, "trips kept that lack a station")
 	f.Count(c.backwards, "trips kept that end before they start")
+	f.Count(c.strangeRiders, "trips kept whose rider is neither member, Subscriber, casual nor Customer")
 	f.Count(c.skippedHour, "trips with a time in the hour that daylight saving skips, read as standard time")
 	f.Count(c.repeatedHour, "trips with a time in the hour that daylight saving repeats, placed by their duration")
 	f.CountReplaced(c.out.Replaced)

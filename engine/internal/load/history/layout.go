@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/load/records"
+	"github.com/citibike-tui/citibike-tui/engine/internal/load/spelling"
 )
 
 type field int
@@ -133,12 +134,10 @@ func (r *reader) get(f field) string {
 	if !r.has(f) {
 		return ""
 	}
-	switch value := strings.TrimSpace(r.row[r.columns[f]]); value {
-	case `\N`, "NULL", "null", "NA", "N/A", "NaN", "nan":
-		return ""
-	default:
+	if value := strings.TrimSpace(r.row[r.columns[f]]); !spelling.IsMarker(value) {
 		return value
 	}
+	return ""
 }
 
 func (r *reader) bad(f field, problem string) error {

@@ -42,10 +42,11 @@ func trimZeros(id string) string {
 	return id
 }
 
-// plainID undoes what a spreadsheet does to an id that looks like a number: 7932,10 and 7,932.10.
+// plainID undoes what a spreadsheet does to an id that looks like a number: 7932,10, 7,932.10 and 7 932,10.
 // The publisher's ids have at most two decimals, so three digits after a sign are thousands.
 func plainID(id string) string {
-	if strings.IndexByte(id, ',') < 0 && (len(id) < 5 || id[len(id)-4] != '.') {
+	plain := !strings.ContainsFunc(id, func(r rune) bool { return r < '.' || r > 'z' })
+	if plain && (len(id) < 5 || id[len(id)-4] != '.') {
 		return id
 	}
 	if n, ok := parseCount(id); ok && n.Marked {
@@ -58,6 +59,7 @@ func plainID(id string) string {
 
 // parseCount reads a number that never has three decimals, under whichever mark fits.
 func parseCount(text string) (spelling.Number, bool) {
+	text = strings.ReplaceAll(text, " ", "\u00a0")
 	for _, mark := range [...]spelling.Mark{spelling.Point, spelling.Comma} {
 		if n, ok := spelling.ParseNumber(text, mark); ok && !n.Scaled && len(n.Decimals) != 3 {
 			return n, true

@@ -4,9 +4,18 @@
 package spelling
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
+
+// Markers are the ways in which programs write that there is no value.
+var Markers = []string{"", `\N`, "NULL", "null", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}
+
+// IsMarker reports whether text is one of the [Markers].
+func IsMarker(text string) bool {
+	return text == "" || len(text) <= len("NULL") && text[0]-'0' > 9 && slices.Contains(Markers, text)
+}
 
 // Mark is the sign before a number's decimals. The other one may then set off thousands.
 type Mark byte

@@ -9,9 +9,6 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/internal/load/spelling"
 )
 
-// markers say that there is no value, except in a column of text: NA is also Namibia.
-var markers = []string{"", `\N`, "NULL", "null", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"}
-
 // padding is taken off a value that is not text.
 const padding = " \t\u00a0"
 
@@ -95,7 +92,7 @@ func (p *profile) seeField(line int64, field records.Field) string {
 
 // see reports whether it was given a value, and not a marker.
 func (p *profile) see(at sighting) bool {
-	if len(at.value) <= len("null") && slices.Contains(markers, at.value) {
+	if spelling.IsMarker(at.value) {
 		p.markers++
 		return false
 	}

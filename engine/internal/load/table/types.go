@@ -127,8 +127,9 @@ func (f *file) cast(c *column) error {
 		From, To string
 	}{Staged: c.Staged, Type: s.Type, Padding: padding, Tagged: f.separator == 0, JSON: s.Type == jsonb || s.Type == "json"}
 	v.Plain = !s.isNumber() && !s.isDate() && s.Type != boolean
+	// Text keeps its markers: NA is also Namibia.
 	if !v.Plain && c.markers > 0 {
-		v.Markers = markers
+		v.Markers = spelling.Markers
 		f.Note("column %s: values such as NULL, NA or blanks, read as NULL: %s", records.Show(c.Name), humanize.Comma(c.markers))
 	}
 	if s.isNumber() {
