@@ -75,6 +75,9 @@ func warnings(s status.Status, limits limits) []status.Warning {
 			warn(status.WarnRoute, status.RouteMirror, "The other tables go on meanwhile.", "table "+table.Name+" is not mirrored: "+table.Error)
 		}
 	}
+	if s.Feed.Value.PlayingHistory {
+		limits.FeedAge, limits.Backlog = noLimit, noLimit
+	}
 	if age := seconds(s.Feed.Value.AgeSeconds); age > limits.FeedAge {
 		warn(status.WarnFeedAge, "", "Start route feed if it is stopped. Otherwise the publisher has stalled, or the refresh's error says why.",
 			fmt.Sprintf("the newest snapshot is %s old", age))
@@ -109,7 +112,7 @@ func slotWarnings(s status.Status, limits limits) (found []status.Warning) {
 				remedy = "Start route mirror to drain it, or tear the mirror down to drop it."
 			}
 			found = append(found, status.Warning{Kind: status.WarnRetainedWAL, Subject: slot.Name, Remedy: remedy,
-				Message: fmt.Sprintf("slot %s retains %s of WAL", slot.Name, humanize.Bytes(uint64(slot.RetainedBytes)))})
+				Message: fmt.Sprintf("slot %s retains %s of WAL", slot.Name, humanize.IBytes(uint64(slot.RetainedBytes)))})
 		}
 	}
 	if needsResync != "" {

@@ -29,6 +29,9 @@ func TestWarningsFollowTheThresholds(t *testing.T) {
 		}, ""},
 		"a recording":    {func(s *status.Status, c *Config) { s.Feed.Value.AgeSeconds, c.Feed.Source = 1e8, "/recorded" }, ""},
 		"a stalled demo": {func(s *status.Status, c *Config) { s.Feed.Value.AgeSeconds, c.Feed.Source = 31, feedDemo }, "feed_age"},
+		"a new demo": {func(s *status.Status, c *Config) {
+			s.Feed.Value, c.Feed.Source = status.Feed{AgeSeconds: 3600, PlayingHistory: true}, feedDemo
+		}, ""},
 		"a set backlog": {func(s *status.Status, c *Config) {
 			s.Marks.Value.SyncBacklogSeconds, s.Marks.Value.MirrorBacklogSeconds, c.Thresholds.Backlog = 6, 6, Duration(5*time.Second)
 		}, "backlog backlog"},

@@ -177,4 +177,4 @@ func span(seconds float64) string {
 
 func count(n int64, things string) string { return humanize.Comma(n) + " " + things }
 
-func size(bytes int64) string { return humanize.Bytes(uint64(max(bytes, 0))) }
+func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }

@@ -10,6 +10,8 @@ type Feed struct {
 	AgeSeconds float64   `json:"age_seconds"`
 	// Recorded is true for a folder of files, whose age says nothing about its health.
 	Recorded bool `json:"recorded"`
+	// PlayingHistory is true while a new demo loads its history, whose age says nothing either.
+	PlayingHistory bool `json:"playing_history"`
 	// Stalled is true while the demo has been asked to show a stalled feed.
 	Stalled bool `json:"stalled"`
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/gbfs"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -41,7 +42,9 @@ func (f *Feed) Probe(ctx context.Context, ours bool) (status.Feed, error) {
 	}
 	if f.options.Demo {
 		// The pane is about ClickHouse, and stays live while Postgres is down.
-		_ = s.PG.QueryRow(ctx, stateSQL).Scan(nil, &out.Stalled)
+		frame := gbfs.Live
+		_ = s.PG.QueryRow(ctx, stateSQL).Scan(&frame, &out.Stalled)
+		out.PlayingHistory = frame != gbfs.Live && out.Views[0].State != status.ViewStopped
 	}
 	err = s.CH.QueryRow(ctx, leftOutSQL, db.CHNumber("newest", newest)).Scan(&out.Views[1].LeftOut, &out.Views[0].LeftOut)
 	return out, err

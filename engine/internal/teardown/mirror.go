@@ -47,7 +47,7 @@ func (p *Pipeline) slots(ctx context.Context) (view slotView) {
 	return view
 }
 
-func size(bytes int64) string { return humanize.Bytes(uint64(max(bytes, 0))) }
+func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
 
 func (p *Pipeline) deliveryLine(view slotView) line {
 	return line{
