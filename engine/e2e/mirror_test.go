@@ -15,7 +15,7 @@ func TestTableAddedToTheConfigurationIsMirroredVerifiedAndResynced(t *testing.T)
 	bed, p := testbed.Fresh(t), testbed.NewProgram(t)
 	p.Env = append(p.Env, bed.Env()...)
 	bed.Exec(t, `CREATE TABLE goals (id int PRIMARY KEY, n int); INSERT INTO goals SELECT i, i FROM generate_series(1, 100) i;
-		INSERT INTO ny_citibike_ctl.routes (name, wanted) VALUES ('feed', false) ON CONFLICT (name) DO UPDATE SET wanted = false`)
+		UPDATE ny_citibike_ctl.routes SET wanted = false WHERE name <> 'mirror'`)
 	file := filepath.Join(t.TempDir(), "config.toml")
 	configure := func(text string) { testbed.Must(t, os.WriteFile(file, []byte(text), 0o600)) }
 	definition := func() string {
