@@ -2,13 +2,23 @@
 //
 // It works on the tree of Postgres's parser, gives each expression its Postgres type, and knows an
 // allow-list of constructs. Anything else is a [Refusal], never a guess.
+//
+// postgres_fdw leaves implicit casts out of its text, so operands are promoted here by Postgres's
+// rules. ClickHouse wraps around where Postgres raises an error or grows a number, so each exact
+// number carries a bound on its size, which chooses a type that is wide enough or adds a check.
 package translate
 
 import (
-	"github.com/ClickHouse/ch-go"
+	"fmt"
+	"strings"
 
+	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pgsql"
 	"github.com/citibike-tui/citibike-tui/engine/internal/translate/result"
 )
+
+// longestSQL is ClickHouse's default max_query_size, less room for the definitions.
+const longestSQL = 255 << 10
 
 // Statement is one SELECT for ClickHouse.
 type Statement struct {
@@ -16,6 +26,8 @@ type Statement struct {
 	SQL     string
 	Columns []result.Column
 	Shape   Shape
+
+	params map[int]kind
 }
 
 // Shape is what a statement's cost depends on.
@@ -37,17 +49,65 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Construct + " has no exact translation for ClickHouse" }
 
+// refuse unwinds to [caught], which spares each step of the descent an error to pass on.
+func refuse(format string, args ...any) *Refusal {
+	return &Refusal{Construct: fmt.Sprintf(format, args...)}
+}
+
+// caught turns a panic with a [Refusal] into the error of the function that defers it.
+func caught(err *error) {
+	switch p := recover().(type) {
+	case nil:
+	case *Refusal:
+		*err = p
+	default:
+		panic(p)
+	}
+}
+
 // Translate takes one SELECT, without the EXPLAIN or DECLARE before it. Every error is a [*Refusal].
-func (c *Catalog) Translate(string) (*Statement, error) {
-	return nil, &Refusal{Construct: "this query"}
+func (c *Catalog) Translate(sql string) (_ *Statement, err error) {
+	defer caught(&err)
+	tree, err := pgsql.Parse(sql)
+	if err != nil {
+		return nil, refuse("a statement that cannot be parsed (%v)", err)
+	}
+	if len(tree.Stmts) != 1 || tree.Stmts[0].Stmt.GetSelectStmt() == nil {
+		return nil, refuse("anything but one SELECT")
+	}
+	s := &Statement{params: map[int]kind{}}
+	q := (&query{catalog: c, statement: s}).read(tree.Stmts[0].Stmt.GetSelectStmt())
+	outputs := make([]string, len(q.targets))
+	s.Columns = make([]result.Column, len(q.targets))
+	for i, target := range q.targets {
+		outputs[i], s.Columns[i] = target.output()
+		s.Columns[i].Name = fmt.Sprint("c", i+1)
+	}
+	s.SQL = withDefinitions(checkLength(q.write(outputs, "\n")))
+	return s, nil
 }
 
-// Query binds the text values of $1, $2 and so on, of which nil is NULL. The query calls each for
-// every block that has rows. A block is valid only during that call.
-func (s *Statement) Query(_ [][]byte, _ func(*result.Block) error) (ch.Query, error) {
-	return ch.Query{Body: s.SQL}, nil
+func checkLength(sql string) string {
+	if len(sql) > longestSQL {
+		panic(refuse("a statement of more than %d kB", longestSQL>>10))
+	}
+	return sql
 }
 
-// Failure gives Postgres's SQLSTATE and message for an error of a running query that Postgres
-// would have raised too, such as a division by zero.
-func Failure(error) (code, message string, ok bool) { return "", "", false }
+var definitions = []struct{ name, sql string }{
+	{"pg_lead", db.CH("translate/functions.sql#pg_lead")},
+	{"pg_decimals", db.CH("translate/functions.sql#pg_decimals")},
+}
+
+func withDefinitions(sql string) string {
+	var used []string
+	for _, d := range definitions {
+		if strings.Contains(sql, d.name+"(") {
+			used = append(used, d.sql[strings.Index(d.sql, "\n(")+1:]+" AS "+d.name)
+		}
+	}
+	if used == nil {
+		return sql
+	}
+	return "WITH " + strings.Join(used, ",\n") + "\n" + sql
+}
