@@ -29,7 +29,7 @@ import (
 
 // framesPerSecond is how often Bubble Tea looks for a new frame. At its default
 // of 60, that wait alone could use up the 16 ms that a key has to show.
-const framesPerSecond = 100
+const framesPerSecond = 120
 
 // Run shows the console on standard input and output, which must be a terminal,
 // until the user quits or ctx ends. It draws first, opens the engine meanwhile,

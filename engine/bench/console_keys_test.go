@@ -39,8 +39,9 @@ func largeSystem(b *testing.B) (dir string) {
 	return dir
 }
 
-// keyTimer times keys from their write to the terminal until the emulated screen shows their effect.
+// keyTimer times keys from their write to the terminal until the frame with their effect has been read from it.
 type keyTimer struct {
+	b       *testing.B
 	console *testbed.Terminal
 	samples []time.Duration
 }
@@ -48,10 +49,11 @@ type keyTimer struct {
 func (k *keyTimer) press(key, effect string) {
 	// Without a pause of uneven length, every key would arrive just after a frame.
 	time.Sleep(20*time.Millisecond + rand.N(20*time.Millisecond))
-	k.samples = append(k.samples, timed(func() {
-		k.console.Press(key)
-		k.console.Until(effect, func(screen string) bool { return strings.Contains(screen, effect) })
-	}))
+	pressed := time.Now()
+	k.console.Press(key)
+	drawn := k.console.Until(effect, func(screen string) bool { return strings.Contains(screen, effect) })
+	testbed.Must(k.b, testbed.Equal(drawn.After(pressed), true))
+	k.samples = append(k.samples, drawn.Sub(pressed))
 }
 
 // work steps through a list of n, jumps between its ends, and types and deletes a filter.
@@ -72,13 +74,13 @@ func (k *keyTimer) work(n int64) {
 	k.console.Press(testbed.Enter)
 }
 
-func (k *keyTimer) report(b *testing.B, what string) {
-	atMost(b, fmt.Sprintf("key to frame with %s, p99 of %d", what, len(k.samples)), millis(quantile(k.samples, 0.99)), 16, "ms")
+func (k *keyTimer) report(what string) {
+	atMost(k.b, fmt.Sprintf("key to frame with %s, p99 of %d", what, len(k.samples)), millis(quantile(k.samples, 0.99)), 16, "ms")
 	note("median %.1f ms", millis(quantile(k.samples, 0.5)))
 }
 
 // BenchmarkConsoleKeys runs the real binary in a 200x60 terminal. Its times include the wait for
-// the renderer's next frame, and the emulator's own work.
+// the renderer's next frame.
 func BenchmarkConsoleKeys(b *testing.B) {
 	p := testbed.NewProgram(b)
 	console := testbed.InTerminal(b, p.Command("--feed", largeSystem(b)), 200, 60)
@@ -87,14 +89,14 @@ func BenchmarkConsoleKeys(b *testing.B) {
 
 	console.Press("3")
 	console.See(` 1 of 25,000 `)
-	stations := keyTimer{console: console}
+	stations := keyTimer{b: b, console: console}
 	stations.work(manyStations)
-	stations.report(b, "25,000 stations")
+	stations.report("25,000 stations")
 
 	console.Press("2", fmt.Sprintf("select * from stations order by station_key limit %d;", manyRows), testbed.Enter)
 	console.See(` 1 of 10,000 `)
-	rows := keyTimer{console: console}
+	rows := keyTimer{b: b, console: console}
 	rows.work(manyRows)
-	rows.report(b, "10,000 result rows")
+	rows.report("10,000 result rows")
 	atMost(b, "peak memory of the console's process with both loaded", memoryMB(b, console.Process.Pid, "VmHWM"), 100, "MB")
 }

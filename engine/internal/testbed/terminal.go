@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -50,6 +51,8 @@ type session struct {
 	emulator *vt.Emulator
 	// painted is closed, and replaced, each time that the program writes.
 	painted chan struct{}
+	// arrived is when the latest output on the screen came from the program.
+	arrived time.Time
 }
 
 // InTerminal starts cmd in a terminal of this size, and ends it with the test.
@@ -69,9 +72,9 @@ func InTerminal(t testing.TB, cmd *exec.Cmd, width, height uint16) *Terminal {
 		Process: cmd.Process, pty: master, before: before, exited: make(chan struct{}),
 		emulator: vt.NewEmulator(int(width), int(height)), painted: make(chan struct{}),
 	}
-	// Both copies end when the terminal closes, which is no error of the program's.
+	// Both end when the terminal closes, which is no error of the program's.
 	go func() { _, _ = io.Copy(master, s.emulator) }()
-	go func() { _, _ = io.Copy(s, master) }()
+	go s.read()
 	go func() {
 		s.exitErr = cmd.Wait()
 		close(s.exited)
@@ -84,13 +87,30 @@ func InTerminal(t testing.TB, cmd *exec.Cmd, width, height uint16) *Terminal {
 	return &Terminal{s, t}
 }
 
-// Write takes the program's output.
-func (s *session) Write(p []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	close(s.painted)
-	s.painted = make(chan struct{})
-	return s.emulator.Write(p)
+// read takes the program's output as fast as it comes, so that the emulator's own work holds nothing up.
+func (s *session) read() {
+	type chunk struct {
+		bytes []byte
+		at    time.Time
+	}
+	chunks := make(chan chunk, 1024)
+	defer close(chunks)
+	go func() {
+		for c := range chunks {
+			s.mu.Lock()
+			close(s.painted)
+			s.painted, s.arrived = make(chan struct{}), c.at
+			_, _ = s.emulator.Write(c.bytes) // it fails only once it is closed
+			s.mu.Unlock()
+		}
+	}()
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := s.pty.Read(buffer)
+		if err != nil {
+			return
+		}
+		chunks <- chunk{bytes.Clone(buffer[:n]), time.Now()}
+	}
 }
 
 // Press sends keys. Wait for the effect of an Esc before the next key, or the two arrive as Alt and that key.
@@ -110,15 +130,16 @@ func (s *Terminal) Resize(width, height uint16) {
 }
 
 // Until waits for the text on the screen to pass a check, looking after each write.
-func (s *Terminal) Until(what string, check func(screen string) bool) {
+// It returns when the program had written that screen.
+func (s *Terminal) Until(what string, check func(screen string) bool) time.Time {
 	s.t.Helper()
 	deadline := time.After(Patience)
 	for {
 		s.mu.Lock()
-		screen, painted := s.emulator.String(), s.painted
+		screen, painted, arrived := s.emulator.String(), s.painted, s.arrived
 		s.mu.Unlock()
 		if check(screen) {
-			return
+			return arrived
 		}
 		select {
 		case <-painted:

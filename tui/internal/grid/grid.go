@@ -5,6 +5,7 @@ package grid
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,9 +33,11 @@ type column struct {
 
 // Model is a table of text, with nil for NULL.
 type Model struct {
-	kit         ui.Kit
-	columns     []column
-	all, rows   [][]*string
+	kit       ui.Kit
+	columns   []column
+	all, rows [][]*string
+	// folded is each of all as the filter searches it.
+	folded      []string
 	cursor      scroll.Cursor
 	column      int
 	first, last int
@@ -42,7 +45,10 @@ type Model struct {
 
 // New measures the rows. It reads them all, so call it off the interface's goroutine.
 func New(kit ui.Kit, result status.Result) *Model {
-	m := &Model{kit: kit, all: result.Rows, rows: result.Rows}
+	m := &Model{kit: kit, all: result.Rows, rows: slices.Clone(result.Rows)}
+	for _, row := range result.Rows {
+		m.folded = append(m.folded, fold(row))
+	}
 	for i, c := range result.Columns {
 		m.columns = append(m.columns, measure(c, result.Rows, i))
 	}
@@ -87,23 +93,23 @@ func preview(cell *string) string {
 // Narrow keeps the rows that match a filter.
 func (m *Model) Narrow(filter string) {
 	m.cursor.Select(0)
-	if m.rows = m.all; filter == "" {
-		return
-	}
-	m.rows = nil
-	var line strings.Builder
-	for _, row := range m.all {
-		line.Reset()
-		for _, cell := range row {
-			if cell != nil {
-				line.WriteString(*cell)
-				line.WriteByte(' ')
-			}
-		}
-		if text.Matches(line.String(), filter) {
-			m.rows = append(m.rows, row)
+	m.rows = m.rows[:0]
+	matches := text.Matcher(filter)
+	for i, line := range m.folded {
+		if matches(line) {
+			m.rows = append(m.rows, m.all[i])
 		}
 	}
+}
+
+func fold(row []*string) string {
+	cells := make([]string, len(row))
+	for i, cell := range row {
+		if cell != nil {
+			cells[i] = *cell
+		}
+	}
+	return strings.ToLower(strings.Join(cells, " "))
 }
 
 // Cell returns the selected cell and its column's name. ok is false if there is none.

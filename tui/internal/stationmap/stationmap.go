@@ -29,10 +29,17 @@ func (s Supply) Ink(t *theme.Theme) theme.Ink {
 	return [supplies]theme.Ink{t.Dim, t.Bad, t.Warn, t.Good, t.Accent}[s]
 }
 
-// mark gives each supply a shape of its own, so that the map reads without colour.
-func (s Supply) mark(t *theme.Theme) string {
-	return s.Ink(t)([supplies]string{"?", "×", "◦", "⣿", "▪"}[s])
-}
+// The map draws with a pen for each supply, and with two more.
+const (
+	crosshair = supplies + iota
+	selection
+	pens
+)
+
+// marks gives each supply a shape of its own, so that the map reads without colour.
+var marks = [supplies]rune{'?', '×', '◦', '⣿', '▪'}
+
+func (s Supply) mark(t *theme.Theme) string { return s.Ink(t)(string(marks[s])) }
 
 // Spot is a station on the map.
 type Spot struct {
@@ -99,34 +106,46 @@ func (v View) Draw(t *theme.Theme, size layout.Size, spots []Spot) []string {
 			markX, markY = x/2, y/4
 		}
 	}
+	var inks [pens]theme.Ink
+	for s := range supplies {
+		inks[s] = s.Ink(t)
+	}
+	inks[crosshair], inks[selection] = t.Border, func(s string) string { return t.Bold(t.Cursor(s)) }
 	lines := make([]string, size.H)
 	for y := range lines {
-		var line strings.Builder
+		// Neighbours of one colour share an escape sequence, which halves what a dense map sends.
+		var line, run strings.Builder
+		var current Supply
 		for x, c := range cells[y*size.W : (y+1)*size.W] {
+			glyph, pen := ' ', current
 			switch {
 			case x == markX && y == markY:
-				line.WriteString(t.Bold(t.Cursor("◆")))
+				glyph, pen = '◆', selection
 			case c.dots != 0:
-				line.WriteString(c.draw(t))
+				glyph, pen = c.draw()
 			case y == markY:
-				line.WriteString(t.Border("╌"))
+				glyph, pen = '╌', crosshair
 			case x == markX:
-				line.WriteString(t.Border("╎"))
-			default:
-				line.WriteByte(' ')
+				glyph, pen = '╎', crosshair
 			}
+			if pen != current {
+				line.WriteString(inks[current](run.String()))
+				run.Reset()
+			}
+			run.WriteRune(glyph)
+			current = pen
 		}
-		lines[y] = line.String()
+		lines[y] = line.String() + inks[current](run.String())
 	}
 	return lines
 }
 
-func (c cell) draw(t *theme.Theme) string {
+func (c cell) draw() (rune, Supply) {
 	supply := Supply(slices.Index(c.counts[:], slices.Max(c.counts[:])))
 	if supply == Fine {
-		return t.Good(string(0x2800 + c.dots))
+		return 0x2800 + c.dots, supply
 	}
-	return supply.mark(t)
+	return marks[supply], supply
 }
 
 // Legend explains the map's marks.

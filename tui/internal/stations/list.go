@@ -50,7 +50,7 @@ func newCatalogue(stations []status.Station) catalogue {
 		byName[i] = &entry{s, label, strings.ToLower(label + " " + s.ID), rank(label), stationmap.Spot{Lat: s.Lat, Lon: s.Lon, Supply: supply(s)}}
 	}
 	slices.SortFunc(byName, func(a, b *entry) int { return strings.Compare(a.rank, b.rank) })
-	c := catalogue{sorted: [][]*entry{byName}, area: stationmap.Around(spots(byName))}
+	c := catalogue{sorted: [][]*entry{byName}, area: stationmap.Around(appendSpots(nil, byName))}
 	for _, o := range orders[1:] {
 		c.sorted = append(c.sorted, slices.SortedStableFunc(slices.Values(byName), func(a, b *entry) int {
 			return cmp.Compare(orNegative(o.count(b)), orNegative(o.count(a)))
@@ -88,8 +88,7 @@ func supply(s status.Station) stationmap.Supply {
 	return stationmap.Fine
 }
 
-func spots(entries []*entry) []stationmap.Spot {
-	located := make([]stationmap.Spot, 0, len(entries))
+func appendSpots(located []stationmap.Spot, entries []*entry) []stationmap.Spot {
 	for _, e := range entries {
 		if e.Located {
 			located = append(located, e.spot)
@@ -146,16 +145,16 @@ func (l *list) rebuild() {
 	if l.sorted == nil {
 		return
 	}
-	words := strings.Fields(strings.ToLower(l.filter))
+	matches := text.Matcher(l.filter)
 	l.shown = l.shown[:0]
 	for _, e := range l.sorted[l.order] {
-		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(e.folded, word) }) {
+		if matches(e.folded) {
 			l.shown = append(l.shown, e)
 		}
 	}
 	if l.reversed {
 		slices.Reverse(l.shown)
 	}
-	l.spots = spots(l.shown)
+	l.spots = appendSpots(l.spots[:0], l.shown)
 	l.cursor.Select(0)
 }

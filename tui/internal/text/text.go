@@ -4,6 +4,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -120,12 +121,12 @@ func Join(separator string, parts ...string) string {
 }
 
 // Matches reports whether s holds every word of a filter, in any letter case.
-func Matches(s, filter string) bool {
-	s = strings.ToLower(s)
-	for word := range strings.FieldsSeq(strings.ToLower(filter)) {
-		if !strings.Contains(s, word) {
-			return false
-		}
+func Matches(s, filter string) bool { return Matcher(filter)(strings.ToLower(s)) }
+
+// Matcher is Matches for a long list whose lines are in lower case already.
+func Matcher(filter string) func(lower string) bool {
+	words := strings.Fields(strings.ToLower(filter))
+	return func(lower string) bool {
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(lower, word) })
 	}
-	return true
 }
