@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/checks"
-	"github.com/citibike-tui/citibike-tui/engine/internal/mirror"
 	"github.com/citibike-tui/citibike-tui/engine/internal/schema"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
@@ -19,9 +18,7 @@ func (e *Engine) Checks(ctx context.Context) []status.Check {
 	}
 	return checks.Run(ctx, checks.Subject{
 		Servers: e.db, Status: e.Status(ctx), Built: e.kind != schema.Empty, Copies: e.mirror.driver.Copies, QueryLogin: e.runner().Login,
-		Wanted: func(ctx context.Context) ([]mirror.Wanted, error) {
-			return mirror.ListWanted(ctx, e.db, e.config.Mirror.tables())
-		},
+		Wanted:    e.wantedTables,
 		OutOfStep: e.pushdown.link.OutOfStep,
 	})
 }

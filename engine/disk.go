@@ -42,7 +42,7 @@ func (e *Engine) keepRetention(ctx context.Context) {
 	var trimmed, trimmedMark time.Time
 	for {
 		// The feed's clock counts too: a backlog or a recording brings days of rows in minutes.
-		marks, err := factsync.Marks(ctx, e.db, false)
+		marks, err := factsync.Marks(ctx, e.db, e.mirrored(), false)
 		if err == nil && max(time.Since(trimmed), marks.Postgres.Sub(trimmedMark)) >= trimEvery {
 			if err = e.trim(ctx); err == nil {
 				trimmed, trimmedMark = time.Now().Round(0), marks.Postgres

@@ -18,6 +18,12 @@ type MirrorConfig struct {
 	Interval Duration `toml:"interval"`
 	// Storage is by table name.
 	Storage map[string]TableStorage `toml:"storage"`
+	// Slot names the slot of an external, peerdb or clickpipes mirror, which a teardown then drops.
+	Slot string `toml:"slot"`
+
+	MaterializedPostgreSQL MaterializedPostgreSQLConfig `toml:"materialized_postgresql"`
+	PeerDB                 PeerDBConfig                 `toml:"peerdb"`
+	ClickPipes             ClickPipesConfig             `toml:"clickpipes"`
 }
 
 // TableStorage is a [mirror.storage.TABLE] section. What it leaves out, the mirror chooses.
@@ -31,7 +37,7 @@ type TableStorage struct {
 }
 
 func defaultMirrorConfig() MirrorConfig {
-	return MirrorConfig{Driver: "builtin", Interval: Duration(100 * time.Millisecond)}
+	return MirrorConfig{Driver: "builtin", Interval: Duration(100 * time.Millisecond), ClickPipes: ClickPipesConfig{URL: clickHouseCloudAPI}}
 }
 
 func (c *MirrorConfig) validate() error {
@@ -49,7 +55,7 @@ func (c *MirrorConfig) validate() error {
 			return invalidf("mirror.storage.%s: %w", table, err)
 		}
 	}
-	return nil
+	return c.validateDriver()
 }
 
 // tables may be called once the section is valid.

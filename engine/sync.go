@@ -62,14 +62,14 @@ func (e *Engine) syncNow(ctx context.Context) (bool, error) {
 }
 
 func (e *Engine) marksProbe() probe[status.Marks] {
-	return probe[status.Marks]{sql: factsync.MarksSQL, read: func(ctx context.Context) (status.Marks, error) {
-		return factsync.Marks(ctx, e.db, e.ours())
+	return probe[status.Marks]{sql: factsync.MarksSQL(e.mirrored()), read: func(ctx context.Context) (status.Marks, error) {
+		return factsync.Marks(ctx, e.db, e.mirrored(), e.ours())
 	}}
 }
 
 func (e *Engine) churnProbe() probe[status.Churn] {
-	return probe[status.Churn]{sql: factsync.ChurnSQL, read: func(ctx context.Context) (status.Churn, error) {
-		return factsync.Churn(ctx, e.db, e.ours())
+	return probe[status.Churn]{sql: factsync.ChurnSQL(e.mirrored()), read: func(ctx context.Context) (status.Churn, error) {
+		return factsync.Churn(ctx, e.db, e.mirrored(), e.ours())
 	}}
 }
 
@@ -77,6 +77,9 @@ func (e *Engine) churnProbe() probe[status.Churn] {
 func (e *Engine) MergeStations(ctx context.Context) error {
 	if err := e.writable(); err != nil {
 		return err
+	}
+	if e.config.Mirror.Driver == driverMaterialized {
+		return invalidf("the tables of MaterializedPostgreSQL cannot be merged on request. ClickHouse merges them in its own time")
 	}
 	return e.db.Explain(factsync.MergeNow(ctx, e.db))
 }

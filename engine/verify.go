@@ -39,7 +39,7 @@ func (e *Engine) verify(ctx context.Context) (result status.Verification, err er
 		}
 		defer snapshot.Close()
 	}
-	wanted, err := mirror.ListWanted(ctx, e.db, e.config.Mirror.tables())
+	wanted, err := e.wantedTables(ctx)
 	if err != nil {
 		return result, err
 	}

@@ -10,5 +10,5 @@ SELECT groupUniqArray(polled_at) FROM ny_citibike.gbfs_status WHERE _out_of_orde
 
 -- name: mirror
 -- Keys rise with polled_at, so the last few rows tell, however long the table is.
-SELECT toInt64(ifNull(toUnixTimestamp(max(polled_at)), 0)) FROM ny_citibike.station_status
-WHERE status_id > (SELECT max(status_id) FROM ny_citibike.station_status) - 1000 AND _peerdb_is_deleted = 0
+SELECT toInt64(ifNull(toUnixTimestamp(max(polled_at)), 0)) FROM {{ident .Database (print .Prefix "station_status")}}
+WHERE status_id > (SELECT max(status_id) FROM {{ident .Database (print .Prefix "station_status")}}) - 1000 AND {{.Live}}

@@ -135,7 +135,7 @@ func (c *Control) set(ctx context.Context, name string, wanted, endTeardown bool
 	if wanted && route.Unavailable != "" {
 		return fmt.Errorf("route %s is unavailable: %s", name, route.Unavailable)
 	}
-	if c.stateless {
+	if c.stateless || route.Remote {
 		return flip(ctx, route.Switch, wanted)
 	}
 	var generation int64

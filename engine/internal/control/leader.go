@@ -116,7 +116,7 @@ func (c *Control) term(ctx context.Context, s *session, chores []func(context.Co
 	group, ctx := errgroup.WithContext(ctx)
 	var supervisors []*supervisor
 	for _, route := range c.routes {
-		if route.Unavailable == "" {
+		if route.Unavailable == "" && !route.Remote {
 			sup := newSupervisor(c, s, route, slices.Index(Names, route.Name)+1)
 			supervisors = append(supervisors, sup)
 			group.Go(func() error { sup.supervise(ctx); return nil })

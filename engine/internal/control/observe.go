@@ -88,14 +88,14 @@ func (c *Control) describe(ctx context.Context, route Route, r row) status.Route
 		observed, err := route.Switch.Observe(ctx)
 		if err != nil {
 			observed = Observed{State: status.Stopped, Error: c.servers.Explain(err).Error()}
-			if r.wanted || c.stateless {
+			if r.wanted || c.stateless || route.Remote {
 				observed.State = status.Failing
 			}
 		}
 		seen = &observed
 	}
-	if c.stateless {
-		route.Work = nil
+	if c.stateless || route.Remote {
+		route.Work, r = nil, row{}
 		r.wanted = seen != nil && seen.State != status.Stopped
 	}
 	r.leader = c.led(route, r)

@@ -32,6 +32,10 @@ type Route struct {
 	// Standalone says that Switch is of use with no engine running, although the route has Work.
 	Standalone bool
 
+	// Remote says that the route's state lives in another product, and Switch is all there is to it:
+	// no wish is stored, and nothing is applied again.
+	Remote bool
+
 	// Unavailable is the reason and the remedy when the route cannot work on these servers.
 	Unavailable string
 }

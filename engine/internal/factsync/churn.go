@@ -21,16 +21,18 @@ var (
 )
 
 // ChurnSQL lists the statements behind [Churn].
-var ChurnSQL = []string{versionsSQL, partsSQL, statisticsSQL, rateSQL, mostChangedSQL}
+func ChurnSQL(m Mirrored) []string {
+	return []string{db.RenderCH(versionsSQL, m), db.RenderCH(partsSQL, m), statisticsSQL, rateSQL, mostChangedSQL}
+}
 
 // Churn measures the rewrites of stations. Only our own deployment has the log of versions. The
 // ClickHouse figures are 0 until the mirror has made its copy.
-func Churn(ctx context.Context, s *db.Servers, ours bool) (status.Churn, error) {
+func Churn(ctx context.Context, s *db.Servers, m Mirrored, ours bool) (status.Churn, error) {
 	c := status.Churn{Logged: ours}
-	if err := s.CH.QueryRow(ctx, versionsSQL).Scan(&c.Versions, &c.Stations); err != nil && db.Classify(err) != db.Missing {
+	if err := s.CH.QueryRow(ctx, db.RenderCH(versionsSQL, m)).Scan(&c.Versions, &c.Stations); err != nil && db.Classify(err) != db.Missing {
 		return c, err
 	}
-	if err := s.CH.QueryRow(ctx, partsSQL).Scan(&c.Parts); err != nil {
+	if err := s.CH.QueryRow(ctx, db.RenderCH(partsSQL, m)).Scan(&c.Parts); err != nil {
 		return c, err
 	}
 	if err := s.PG.QueryRow(ctx, statisticsSQL).Scan(&c.Updates, &c.DeadTuples); err != nil || !ours {

@@ -18,14 +18,16 @@ var (
 )
 
 // MarksSQL lists the statements behind [Marks].
-var MarksSQL = []string{landingSQL, markSQL, mirrorSQL, backlogSQL}
+func MarksSQL(m Mirrored) []string {
+	return []string{landingSQL, markSQL, db.RenderCH(mirrorSQL, m), backlogSQL}
+}
 
 // Marks reads the newest snapshot at each hop. Its cost does not grow with the tables. Late
 // snapshots are counted only in our own deployment, whose landing table flags them.
-func Marks(ctx context.Context, s *db.Servers, ours bool) (status.Marks, error) {
+func Marks(ctx context.Context, s *db.Servers, m Mirrored, ours bool) (status.Marks, error) {
 	// The hops are read against the flow, so that none can seem to be ahead of the one that feeds it.
 	var mirror, landing int64
-	if err := s.CH.QueryRow(ctx, mirrorSQL).Scan(&mirror); err != nil && db.Classify(err) != db.Missing {
+	if err := s.CH.QueryRow(ctx, db.RenderCH(mirrorSQL, m)).Scan(&mirror); err != nil && db.Classify(err) != db.Missing {
 		return status.Marks{}, err
 	}
 	var mark *time.Time

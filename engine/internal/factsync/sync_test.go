@@ -104,7 +104,7 @@ func TestFailedMergeLeavesNothingAndConcurrentTicksAddEachRowOnce(t *testing.T) 
 func TestMarksShowEachHopAndTheBacklog(t *testing.T) {
 	bed := testbed.Fresh(t)
 	marks := func() status.Marks {
-		got, err := Marks(t.Context(), bed.Servers, true)
+		got, err := Marks(t.Context(), bed.Servers, Usual, true)
 		testbed.Must(t, err)
 		return got
 	}
@@ -136,7 +136,7 @@ func TestOnlyChangedStationsAreRewrittenAndTheLogSaysWhatChanged(t *testing.T) {
 
 	testbed.Must(t, SetRewriting(t.Context(), bed.Servers, true))
 	testbed.Must(t, testbed.Equal(tick(t, bed)[0], 2))
-	churn, err := Churn(t.Context(), bed.Servers, true)
+	churn, err := Churn(t.Context(), bed.Servers, Usual, true)
 	testbed.Must(t, err)
 	if churn.LastHour != 3 || churn.Needless != 2 || !churn.Rewriting || len(churn.PerMinute) != 60 || churn.MostChanged[0] != (status.Changed{Name: "Zero", Versions: 2}) {
 		t.Errorf("churn: %+v", churn)
@@ -149,7 +149,7 @@ func TestVersionLogIsBoundedAndTheRateStaysExact(t *testing.T) {
 	bed := testbed.Fresh(t)
 	bed.Exec(t, `INSERT INTO ny_citibike.stations (station_id) SELECT generate_series(1, 6000);
 		UPDATE ny_citibike.stations SET name = name; UPDATE ny_citibike.stations SET name = name`)
-	churn, err := Churn(t.Context(), bed.Servers, true)
+	churn, err := Churn(t.Context(), bed.Servers, Usual, true)
 	testbed.Must(t, err)
 	testbed.Must(t, testbed.Equal(churn.LastHour, 12000))
 	testbed.Must(t, testbed.Equal(testbed.PG[int](t, bed.Servers, `SELECT count(*) FROM ny_citibike_ctl.station_versions`), 10000))
@@ -167,7 +167,7 @@ func TestMergeNowCollapsesUnmergedVersions(t *testing.T) {
 	bed.ExecCH(t, `INSERT INTO ny_citibike.stations SELECT number, 1, 0 FROM numbers(3)`)
 	bed.ExecCH(t, `INSERT INTO ny_citibike.stations SELECT number, 2, number FROM numbers(2)`)
 	figures := func() [3]int64 {
-		churn, err := Churn(t.Context(), bed.Servers, false)
+		churn, err := Churn(t.Context(), bed.Servers, Usual, false)
 		testbed.Must(t, err)
 		return [3]int64{churn.Versions, churn.Stations, churn.Parts}
 	}

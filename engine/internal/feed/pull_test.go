@@ -163,7 +163,7 @@ func TestRepeatedAndOlderFilesAddNoFactsAndAreShown(t *testing.T) {
 	r.pull(t, StatusView)
 	r.pull(t, StatusView)
 	r.want(t, `SELECT count(*) FROM ny_citibike.station_status`, `(1)`)
-	marks, err := factsync.Marks(t.Context(), r.Servers, true)
+	marks, err := factsync.Marks(t.Context(), r.Servers, factsync.Usual, true)
 	testbed.Must(t, err)
 	pane, err := r.feed.Probe(t.Context(), true)
 	testbed.Must(t, err)

@@ -105,8 +105,14 @@ func (f *Feed) Observe(ctx context.Context) (control.Observed, error) {
 	}
 	seen := judge(views)
 	// Read last: views that a restart has stopped must never be paired with the epoch before it.
-	err = f.servers.CH.QueryRow(ctx, epochSQL).Scan(&seen.Epoch)
+	seen.Epoch, err = Epoch(ctx, f.servers)
 	return seen, err
+}
+
+// Epoch changes each time that ClickHouse starts.
+func Epoch(ctx context.Context, s *db.Servers) (epoch string, err error) {
+	err = s.CH.QueryRow(ctx, epochSQL).Scan(&epoch)
+	return epoch, err
 }
 
 // judge gives the route the state of the view that is worse off.

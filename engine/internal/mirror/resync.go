@@ -30,7 +30,7 @@ func (m *Mirror) Resync(ctx context.Context, names ...string) error {
 	if err != nil {
 		return err
 	}
-	chosen, err := choose(wanted, names)
+	chosen, err := Choose(wanted, names)
 	if err != nil {
 		return err
 	}
@@ -63,8 +63,8 @@ func (m *Mirror) known(ctx context.Context, further ...source.Name) ([]Wanted, e
 	return listWanted(ctx, m.Servers, carried, slices.Concat(named, further))
 }
 
-// choose finds tables by bare or full name, as typed or in another case. No names means all.
-func choose(wanted []Wanted, names []string) ([]Wanted, error) {
+// Choose finds tables by bare or full name, as typed or in another case. No names means all.
+func Choose(wanted []Wanted, names []string) ([]Wanted, error) {
 	if len(names) == 0 {
 		return wanted, nil
 	}

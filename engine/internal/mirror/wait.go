@@ -75,7 +75,7 @@ func (m *Mirror) resolve(ctx context.Context, tables []string) (names []string, 
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := choose(wanted, tables)
+	chosen, err := Choose(wanted, tables)
 	for _, w := range chosen {
 		names = append(names, w.Name)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/drivers"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/slots"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/source"
 	"github.com/citibike-tui/citibike-tui/engine/status"
@@ -20,6 +21,14 @@ var dropSlotSQL = db.PG("teardown/teardown.sql#drop_slot")
 
 // confirmGrace is how long a running mirror gets to confirm what it has already delivered.
 const confirmGrace = 3 * time.Second
+
+// pauseTimeout is how long a mirror gets to stop before it is deleted anyway.
+const pauseTimeout = 30 * time.Second
+
+// reporter is a [Mirror] whose slot's position does not tell what it has delivered.
+type reporter interface {
+	Delivered(ctx context.Context) (bool, error)
+}
 
 // slotView is the server's slots, ours apart from the rest.
 type slotView struct {
@@ -56,10 +65,23 @@ func (p *Pipeline) deliveryLine(view slotView) line {
 			Executes: []string{"run the mirror until ClickHouse has all that is committed now"},
 		},
 		probe: func(ctx context.Context) (sighting, error) {
-			if remains, err := p.Mirror.Remains(ctx); err != nil || view.err != nil {
+			remains, err := p.Mirror.Remains(ctx)
+			_, unseen := errors.AsType[drivers.Unseen](err)
+			switch {
+			case view.err != nil || err != nil && !unseen:
 				return sighting{}, cmp.Or(view.err, err)
-			} else if remains == "" {
+			case remains == "" && !unseen:
 				return done("no mirror is left to deliver anything")
+			case view.name == "":
+				return sighting{}, drivers.Unseen("no slot is known to be the mirror's, so this cannot be seen. Name its slot in mirror.slot")
+			}
+			if own, ok := p.Mirror.(reporter); ok {
+				if delivered, err := own.Delivered(ctx); err != nil {
+					return sighting{}, err
+				} else if !delivered {
+					return todo("changes wait in its slot")
+				}
+				return done("no change waits in its slot")
 			}
 			switch behind, err := slots.Behind(ctx, p.Servers.PG, view.name, confirmGrace); {
 			case errors.Is(err, slots.ErrNoSlot):
@@ -101,7 +123,7 @@ func (p *Pipeline) mirrorLine() line {
 			case view.ours != nil && view.ours.Active:
 				return todo("slot " + view.name + " is being read")
 			default:
-				return done("nothing of it is left but its tables")
+				return done("nothing is left of it that could run")
 			}
 		},
 		run: func(ctx context.Context) error {
@@ -109,7 +131,9 @@ func (p *Pipeline) mirrorLine() line {
 				return err
 			}
 			// A driver that cannot be paused can still be deleted, and the probe has the last word.
-			if err := p.Control.Set(ctx, status.RouteMirror, false); err != nil {
+			pausing, cancel := context.WithTimeout(ctx, pauseTimeout)
+			defer cancel()
+			if err := p.Control.Set(pausing, status.RouteMirror, false); err != nil {
 				p.Log.Warn("the mirror did not stop before its deletion", "error", err)
 			}
 			return errors.Join(p.pin(ctx, status.RouteMirror), p.Mirror.Delete(ctx))

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/drivers"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -56,6 +57,9 @@ func (p *Pipeline) look(ctx context.Context, l line) status.Step {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	now, err := l.probe(ctx)
+	if unseen, ok := errors.AsType[drivers.Unseen](err); ok {
+		now, err = sighting{State: status.StepManual, Detail: string(unseen)}, nil
+	}
 	if err == nil {
 		now.At = time.Now().Round(0)
 		p.Memory.remember(l.ID, now)
