@@ -126,7 +126,8 @@ func headerAmong(rows []sampled) int {
 		if len(row.cells) == width && dwarfs && !slices.ContainsFunc(row.cells, isValue) {
 			return i
 		}
-		if len(row.cells) == width && 2*row.filled > width && slices.ContainsFunc(row.cells, isValue) {
+		// Data under a first row that can be its header ends the search.
+		if len(row.cells) == width && 2*min(rows[0].filled, row.filled) > width && slices.ContainsFunc(row.cells, isValue) {
 			break
 		}
 		widest = max(widest, row.filled)
