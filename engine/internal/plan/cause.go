@@ -33,7 +33,7 @@ func (s step) reason(declined []string) (cause, fix string) {
 	}
 	switch {
 	case s.work == filtering:
-		return "the filter " + s.node.Filter + " cannot be sent to ClickHouse, so it ran in Postgres",
+		return "the filter " + brief(s.node.Filter) + " cannot be sent to ClickHouse, so it ran in Postgres",
 			"Filter on columns and constants with immutable functions, or apply this filter to aggregated rows."
 	case s.work == windowing:
 		return "window functions are not sent to ClickHouse, so this one ran in Postgres", aggregateFirst
@@ -45,7 +45,7 @@ func (s step) reason(declined []string) (cause, fix string) {
 	case s.work == deduplicating:
 		return "DISTINCT and set operations are not sent to ClickHouse, " + ran, "Use GROUP BY on the same columns."
 	case s.work == picking:
-		return "the order " + strings.Join(s.node.find((*Node).hasSortKey).SortKey, ", ") + " was not sent to ClickHouse, " + ran,
+		return "the order " + brief(s.node.find((*Node).hasSortKey).SortKey...) + " was not sent to ClickHouse, " + ran,
 			"Order by plain columns, or narrow the rows with a filter."
 	case s.work == joining:
 		return s.node.joinReason(ran)
@@ -57,10 +57,10 @@ func (s step) reason(declined []string) (cause, fix string) {
 func (n *Node) hasSortKey() bool { return n.Type == "Sort" || n.Type == "Incremental Sort" }
 
 func useForeignTwin(table *Node) string {
-	if table.Schema == db.Schema && slices.Contains([]string{"stations", "station_status", "sim_trips"}, table.Relation) {
+	if table.Schema == db.Schema && slices.Contains([]string{"stations", "station_status", "sim_trips", "trip_history"}, table.Relation) {
 		return fmt.Sprintf("Write %[1]s without its schema, so that search_path finds %[2]s.%[1]s.", table.Relation, db.ForeignSchema)
 	}
-	return fmt.Sprintf("Name the table without its schema, and add it to mirror.tables if %s has no twin of it. Or: %s", db.ForeignSchema, aggregateFirst)
+	return fmt.Sprintf("Mirror %s.%s (mirror.tables) and write it without its schema, or aggregate the foreign tables in a subquery first.", table.Schema, table.Relation)
 }
 
 func (n *Node) joinReason(ran string) (cause, fix string) {
@@ -71,9 +71,9 @@ func (n *Node) joinReason(ran string) (cause, fix string) {
 	case n.JoinType == "Semi" || n.JoinType == "Anti":
 		return "this EXISTS, IN or anti-join is not sent to ClickHouse, " + ran, "Write it as an inner or left join, or compare with a list of values."
 	case n.find(computed) != nil:
-		return "one side of the join is a subquery or a list of values, " + ran, "Join the foreign tables themselves and group afterwards. Or: " + aggregateFirst
+		return "one side of the join is a subquery or a list of values, " + ran, "Join the foreign tables themselves and group afterwards, or aggregate the other side in a subquery too."
 	}
-	return fmt.Sprintf("the join on %s was not sent to ClickHouse, so it ran in Postgres", n.joinCondition()), "Join on equal columns of the same type."
+	return fmt.Sprintf("the join on %s was not sent to ClickHouse, so it ran in Postgres", brief(n.joinCondition())), "Join on equal columns of the same type."
 }
 
 func (n *Node) joinCondition() string {
@@ -85,13 +85,36 @@ func (n *Node) joinCondition() string {
 }
 
 func (n *Node) aggregateReason(ran string) (cause, fix string) {
-	if n.find((*Node).aggregated) != nil {
+	switch {
+	case n.find((*Node).aggregated) != nil:
 		return "ClickHouse's results are aggregated again, " + ran, aggregateFirst
+	case n.GroupingSets != nil:
+		return "ROLLUP, CUBE and GROUPING SETS are not sent to ClickHouse, " + ran, "Use a plain GROUP BY in a subquery, and roll its results up."
+	case n.find(func(n *Node) bool { return n.Type == "Append" || n.Type == "Merge Append" }) != nil:
+		return "the aggregate is over a UNION, so it ran in Postgres", "Aggregate each part of the UNION first."
+	case n.find(func(n *Node) bool { return n.Type == "Subquery Scan" || n.Type == "CTE Scan" || n.Type == "Limit" }) != nil:
+		return "the aggregate is over a subquery that Postgres plans by itself, so it ran in Postgres", "Aggregate the foreign tables directly."
 	}
-	var what string
+	what := "the aggregate"
+	calls := slices.DeleteFunc(slices.Clone(n.Output), func(e string) bool {
+		return !strings.Contains(e, "(") || slices.Contains(n.GroupKey, e) || slices.Contains(n.GroupKey, strings.TrimSuffix(e[1:], ")"))
+	})
+	if len(calls) > 0 {
+		what += " " + brief(calls...)
+	}
 	if len(n.GroupKey) > 0 {
-		what = " by " + strings.Join(n.GroupKey, ", ")
+		what += " by " + brief(n.GroupKey...)
 	}
-	return "the aggregate" + what + " was not sent to ClickHouse, so it ran in Postgres",
-		"Use GROUP BY, not DISTINCT or ROLLUP, on foreign tables directly, with functions that can be sent. A subquery or UNION beneath it also keeps it here."
+	return what + " was not sent to ClickHouse, so it ran in Postgres",
+		"GROUP BY plain columns or date_trunc in a subquery, with count, sum, avg, min or max, and apply other functions to its results."
+}
+
+// brief keeps a cause to a few lines, whatever the query's size.
+func brief(expressions ...string) string {
+	const longest = 160
+	text := []rune(strings.Join(expressions, ", "))
+	if len(text) > longest {
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
 }

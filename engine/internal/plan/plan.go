@@ -40,6 +40,9 @@ type Node struct {
 	IndexCond  string   `json:"Index Cond"`
 	GroupKey   []string `json:"Group Key"`
 	SortKey    []string `json:"Sort Key"`
+	// GroupingSets is there for ROLLUP, CUBE and GROUPING SETS.
+	GroupingSets json.RawMessage `json:"Grouping Sets"`
+	Output       []string
 
 	// Rows and Removed are averages per loop.
 	Rows    float64 `json:"Actual Rows"`
@@ -123,14 +126,18 @@ func (n *Node) Crossed() int64 {
 
 // CrossesOnlyTheAnswer reports whether the rows that cross are exactly as many as the result has.
 func (n *Node) CrossesOnlyTheAnswer() bool {
+	// A value that Postgres works out by itself, such as the time an hour ago, changes nothing.
+	children := slices.DeleteFunc(slices.Clone(n.Children), func(c *Node) bool {
+		return c.Relationship == "InitPlan" && c.find((*Node).remote) == nil
+	})
 	switch {
-	case n.Filter != "" || len(n.Children) > 1:
+	case n.Filter != "" || len(children) > 1:
 		return false
-	case len(n.Children) == 0:
+	case len(children) == 0:
 		return n.remote()
 	}
 	keepsRows := []string{"Sort", "Incremental Sort", "Subquery Scan", "Materialize", "Result"}
-	return slices.Contains(keepsRows, n.Type) && n.Children[0].isInput() && n.Children[0].CrossesOnlyTheAnswer()
+	return slices.Contains(keepsRows, n.Type) && children[0].isInput() && children[0].CrossesOnlyTheAnswer()
 }
 
 // isInput is false for a subquery, whose result its parent uses as a value.

@@ -26,7 +26,7 @@ func TestPlansRecordedFromPGClickHouseGetTheirVerdicts(t *testing.T) {
 		"local-only":                     {},
 		"two-remote-scans":               {2, 2, "aggregated again", ""},
 		"local-twin":                     {1_200_000, 1, "ny_citibike.stations is local, so the join ran in Postgres", "without its schema"},
-		"subquery-aggregate-stays-local": {1_200_000, 1, "the aggregate by station_status.station_key", "GROUP BY"},
+		"subquery-aggregate-stays-local": {1_200_000, 1, "the aggregate count(*) by station_status.station_key", "GROUP BY"},
 		"volatile-filter":                {1_200_000, 1, "random()", "immutable"},
 	} {
 		t.Run(name, func(t *testing.T) {
