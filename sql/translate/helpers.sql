@@ -34,6 +34,8 @@ BEGIN
             ('timezone',   'refcursor, timestamp',              'timestamptz', $$$2 AT TIME ZONE $1::text$$),
             ('timezone',   'refcursor, timetz',                 'timetz',      $$$2 AT TIME ZONE $1::text$$),
             ('date',       'timestamptz',                       'date',        $$($1 AT TIME ZONE 'UTC')::date$$),
+            ('date',       'timestamp',                         'date',        $$$1::date$$),
+            ('date',       'date',                              'date',        $$$1$$),
             ('date',       'anyelement',                        'date',        $$$1::date$$),
             ('shift',      'timestamptz, interval',             'timestamptz', $$($1 AT TIME ZONE 'UTC' + $2) AT TIME ZONE 'UTC'$$),
             ('shift',      'timestamp, interval',               'timestamp',   $$$1 + $2$$),

@@ -164,7 +164,7 @@ func (q *query) join(n *pg.JoinExpr) source {
 	if n.Rarg.GetJoinExpr() != nil {
 		inner := q.inner()
 		inner.scope, inner.from = right.scope, right.write
-		alias := fmt.Sprint("j", len(q.statement.Shape.Tables), len(right.scope))
+		alias := fmt.Sprintf("j%d_%d", len(q.statement.Shape.Tables), len(right.scope))
 		right = inner.derive(alias, func(alias, name string, _ expr) string { return alias + "_" + name })
 	}
 	on := q.inner()

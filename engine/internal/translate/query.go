@@ -92,7 +92,7 @@ func (q *query) readGroups(n *pg.SelectStmt) {
 		}
 		e := q.expr(node)
 		if e.value != nil || e.isNull() { // a bare number would be taken for a position
-			q.group = append(q.group, "materialize(0)")
+			q.group = append(q.group, "''")
 			continue
 		}
 		key := asKey(e)

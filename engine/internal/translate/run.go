@@ -29,6 +29,7 @@ var settings = []ch.Setting{
 	{Key: "output_format_decimal_trailing_zeros", Value: "0"},
 	{Key: "short_circuit_function_evaluation", Value: "enable"},
 	{Key: "optimize_arithmetic_operations_in_aggregate_functions", Value: "0"},
+	{Key: "optimize_rewrite_aggregate_function_with_if", Value: "0"},
 	{Key: "compile_expressions", Value: "0"},
 	{Key: "optimize_move_to_prewhere_if_final", Value: "0"},
 	{Key: "skip_unavailable_shards", Value: "0"},

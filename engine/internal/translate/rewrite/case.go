@@ -15,22 +15,28 @@ const (
 	largestTree  = 4 << 10
 )
 
-// repeatable functions may be called twice in place of once. Aggregates are not among them: they
-// are shipped as they are, and Postgres applies a COALESCE to their few results.
-var repeatable = []string{
-	"abs", "round", "trunc", "floor", "ceil", "length", "lower", "upper", "btrim", "ltrim", "rtrim",
-	"left", "right", "substr", "substring", "replace",
-}
+var (
+	// repeatable functions may be called twice in place of once.
+	repeatable = []string{
+		"abs", "round", "trunc", "floor", "ceil", "length", "lower", "upper", "btrim", "ltrim", "rtrim",
+		"left", "right", "substr", "substring", "replace",
+	}
+	// Outside HAVING, aggregates are shipped as they are, and Postgres applies a COALESCE to their results.
+	aggregates = []string{"count", "sum", "avg", "min", "max"}
+)
 
 // spellAsCase replaces COALESCE and NULLIF, for which postgres_fdw has no words.
-func (r *rewriter) spellAsCase(node *pg.Node) {
+func (r *rewriter) spellAsCase(node *pg.Node, inHaving bool) {
 	e, operands := node.GetAExpr(), node.GetCoalesceExpr().GetArgs()
 	// Against a plain integer or text, NULLIF keeps the type of its first operand, as the CASE does.
 	nullIf := e.GetKind() == pg.A_Expr_Kind_AEXPR_NULLIF && (isText(e.Rexpr) || e.Rexpr.GetAConst().GetIval() != nil)
 	if !nullIf && (len(operands) < 2 || len(operands) > mostOperands) {
 		return
 	}
-	if proto.Size(node) > largestTree || !contains(node, isColumn) || contains(node, isUnrepeatable) {
+	unrepeatable := func(n *pg.Node) bool {
+		return isUnrepeatable(n) && (!inHaving || !slices.Contains(aggregates, builtin(n.GetFuncCall().GetFuncname())))
+	}
+	if proto.Size(node) > largestTree || !inHaving && !contains(node, isColumn) || contains(node, unrepeatable) {
 		return
 	}
 	if nullIf {

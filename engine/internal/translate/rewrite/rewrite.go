@@ -66,10 +66,13 @@ func (r *rewriter) query(statement *pg.Node) {
 		return
 	}
 	var nodes []*pg.Node
-	names := map[*pg.ResTarget]string{}
+	names, inHaving := map[*pg.ResTarget]string{}, map[*pg.Node]bool{}
 	pgsql.Walk(statement, func(node *pg.Node) bool {
 		if target := node.GetResTarget(); target != nil && target.Name == "" {
 			names[target] = columnName(target.Val)
+		}
+		if having := node.GetSelectStmt().GetHavingClause(); having != nil {
+			pgsql.Walk(having, func(inner *pg.Node) bool { inHaving[inner] = true; return true })
 		}
 		nodes = append(nodes, node)
 		return node.GetRangeFunction() == nil // its function's name is also a table's and a column's
@@ -77,7 +80,7 @@ func (r *rewriter) query(statement *pg.Node) {
 	for _, node := range slices.Backward(nodes) { // children first
 		r.readClockOnce(node)
 		r.callHelper(node)
-		r.spellAsCase(node)
+		r.spellAsCase(node, inHaving[node])
 	}
 	for target, name := range names {
 		if columnName(target.Val) != name {
