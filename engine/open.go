@@ -57,6 +57,10 @@ func (e *Engine) open(ctx context.Context) error {
 	}
 	if e.adopted() {
 		e.config.Sync.Scheduler = "pg_cron"
+		if source := &e.config.Feed.Source; *source == feedDemo || isRecording(*source) {
+			e.log.Warn("an adopted deployment pulls its own feed; the one named is not used", "feed", *source)
+			*source = feedCitiBike
+		}
 		if e.config.Mirror.Driver != "peerdb" && e.config.Mirror.Driver != "clickpipes" {
 			e.config.Mirror.Driver = "external"
 		}
