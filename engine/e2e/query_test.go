@@ -58,7 +58,7 @@ func TestQueryCommandOnTheEmbeddedDefault(t *testing.T) {
 	testbed.Must(t, err)
 	testbed.Must(t, testbed.Equal(string(csv), "\"a,b\",c\n'=1+1,\n"))
 
-	const escapes = `SELECT E'\e[2Jx\u202ey' AS "東京", 7 AS n`
+	const escapes = `SELECT E'\x1b[2Jx\u202ey' AS "東京", 7 AS n`
 	testbed.Must(t, testbed.Equal(p.OK(t, "query", escapes), "東京     n\n-------  -\n�[2Jx�y  7\n"))
 	terminal := testbed.InTerminal(t, p.Command("query", "--format", "csv", escapes), 80, 24)
 	terminal.See(`�\[2Jx�y,7`)
