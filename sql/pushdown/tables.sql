@@ -1,6 +1,6 @@
 -- name: types
 -- The types of columns as a foreign table declares them; NULL for one that has been dropped.
--- ClickHouse sorts text by bytes, and a merge join fails if Postgres expects another order.
+-- The second value says that Postgres sorts the type otherwise than ClickHouse, which goes by bytes.
 SELECT CASE WHEN t.oid IS NOT NULL THEN format_type(t.oid, c.modifier) END,
        coalesce(t.typcollation <> 0, false)
            AND NOT (d.datlocprovider = 'b' OR d.datlocprovider = 'c' AND d.datcollate IN ('C', 'POSIX'))
@@ -20,13 +20,15 @@ WHERE n.nspname = 'ny_citibike_ch' AND c.relkind = 'f'
 ORDER BY 1
 
 -- name: alter
+-- pg_clickhouse sends every ORDER BY, and a merge join fails unless Postgres expects the order of bytes.
+-- The bridge declines to sort such text, so its columns keep the twin's order.
 {{$table := ident "ny_citibike_ch" .Name}}
 CREATE FOREIGN TABLE IF NOT EXISTS {{$table}} () SERVER ny_citibike_ch_svr OPTIONS (table_name {{literal .Remote}});
 {{range .Drop}}ALTER FOREIGN TABLE {{$table}} DROP COLUMN {{ident .Name}};
 {{end}}
-{{- range .Retype}}ALTER FOREIGN TABLE {{$table}} ALTER COLUMN {{ident .Name}} TYPE {{.Type}}{{if .Bytewise}} COLLATE "C"{{end}};
+{{- range .Retype}}ALTER FOREIGN TABLE {{$table}} ALTER COLUMN {{ident .Name}} TYPE {{.Type}}{{if and $.Collate .Resorted}} COLLATE "C"{{end}};
 {{end}}
-{{- range .Add}}ALTER FOREIGN TABLE {{$table}} ADD COLUMN {{ident .Name}} {{.Type}}{{if .Bytewise}} COLLATE "C"{{end}};
+{{- range .Add}}ALTER FOREIGN TABLE {{$table}} ADD COLUMN {{ident .Name}} {{.Type}}{{if and $.Collate .Resorted}} COLLATE "C"{{end}};
 {{end}}
 CREATE OR REPLACE TRIGGER refuse_write BEFORE INSERT OR UPDATE OR DELETE ON {{$table}}
     FOR EACH STATEMENT EXECUTE FUNCTION ny_citibike_ctl.refuse_write();

@@ -36,7 +36,9 @@ func report(err error) *pgproto3.ErrorResponse {
 	_, answered := errors.AsType[*clickhouse.Exception](err)
 	switch code, message, native := translate.Failure(err); {
 	case native:
-		r.Code, r.Message = code, message
+		if r.Code, r.Message = code, message; code == notSupported {
+			r.Hint = refusalHint
+		}
 	case refused:
 		r.Code, r.Hint = notSupported, refusalHint
 	case errors.Is(err, errOnlyReads):

@@ -14,12 +14,13 @@ import (
 )
 
 var (
-	alterSQL     = db.PG("pushdown/tables.sql#alter")
-	dropTableSQL = db.PG("pushdown/tables.sql#drop")
-	grantSQL     = db.PG("pushdown/tables.sql#grant")
-	impatientSQL = db.PG("pushdown/server.sql#impatient")
-	liveViewSQL  = db.CH("pushdown/tables.sql#live_view")
-	dropViewSQL  = db.CH("pushdown/tables.sql#drop_view")
+	alterSQL       = db.PG("pushdown/tables.sql#alter")
+	dropTableSQL   = db.PG("pushdown/tables.sql#drop")
+	grantSQL       = db.PG("pushdown/tables.sql#grant")
+	impatientSQL   = db.PG("pushdown/server.sql#impatient")
+	liveViewSQL    = db.CH("pushdown/tables.sql#live_view")
+	gappyArraysSQL = db.CH("pushdown/tables.sql#gappy_arrays")
+	dropViewSQL    = db.CH("pushdown/tables.sql#drop_view")
 )
 
 // viewPrefix starts the name of the ClickHouse view that pg_clickhouse reads a table through.
@@ -54,7 +55,7 @@ func (l *Link) alter(ctx context.Context, transport Transport, t table, have fou
 	remote := t.name
 	if transport == PGClickHouse {
 		remote = viewPrefix + t.name
-		if err := l.Servers.CH.Exec(ctx, liveView(remote, t)); err != nil {
+		if err := l.createView(ctx, remote, t); err != nil {
 			return err
 		}
 	}
@@ -65,18 +66,27 @@ func (l *Link) alter(ctx context.Context, transport Transport, t table, have fou
 	return l.redefine(ctx, db.RenderPG(alterSQL, struct {
 		change
 		Name, Remote string
-	}{c, t.name, remote}))
+		Collate      bool
+	}{c, t.name, remote, transport == PGClickHouse}))
 }
 
-func liveView(name string, t table) string {
-	columns := make([]string, len(t.columns))
-	for i, c := range t.columns {
-		columns[i] = db.CHIdent(c.Name)
+func (l *Link) createView(ctx context.Context, name string, t table) error {
+	var gappy []string
+	if err := l.Servers.CH.QueryRow(ctx, gappyArraysSQL, t.database, t.stored).Scan(&gappy); err != nil {
+		return err
 	}
-	return db.RenderCH(liveViewSQL, struct {
-		View, From, Live string
-		Columns          []string
-	}{name, t.from, t.live, columns})
+	type shown struct {
+		Name  string
+		Gappy bool
+	}
+	columns := make([]shown, len(t.columns))
+	for i, c := range t.columns {
+		columns[i] = shown{c.Name, slices.Contains(gappy, c.Name)}
+	}
+	return l.Servers.CH.Exec(ctx, db.RenderCH(liveViewSQL, struct {
+		View, Database, Table, Live string
+		Columns                     []shown
+	}{name, t.database, t.stored, t.live, columns}))
 }
 
 func (l *Link) drop(ctx context.Context, transport Transport, name string) error {

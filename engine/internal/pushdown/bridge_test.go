@@ -3,6 +3,8 @@ package pushdown_test
 import (
 	"context"
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -128,7 +130,7 @@ func (r *rig) cancels(t *testing.T, remote, _ *pgx.Conn) {
 	}
 }
 
-func (r *rig) guards(t *testing.T, remote, _ *pgx.Conn) {
+func (r *rig) guards(t *testing.T, _, _ *pgx.Conn) {
 	option := func(name string) string {
 		return testbed.PG[string](t, r.Servers, `SELECT option_value FROM pg_foreign_server s, pg_user_mappings m,
 			pg_options_to_table(s.srvoptions || m.umoptions) WHERE option_name = $1`, name)
@@ -140,15 +142,11 @@ func (r *rig) guards(t *testing.T, remote, _ *pgx.Conn) {
 	_, err := pgconn.Connect(t.Context(), url("guess"))
 	failure(t, err, "28P01", "password")
 
-	conn, err := pgconn.Connect(t.Context(), url(option("password")))
-	testbed.Must(t, err)
-	_, err = conn.Exec(t.Context(), "DROP TABLE ny_citibike.stations").ReadAll()
-	failure(t, err, "0A000", "only reads")
-	testbed.Must(t, conn.Close(t.Context()))
-
-	// This is how Postgres connects from another machine.
-	r.Exec(t, "ALTER SERVER ny_citibike_ch_svr OPTIONS (SET sslmode 'require')")
-	testbed.Must(t, testbed.Equal(mustAnswer(t, remote, "SELECT count(*) FROM stations"), "50"))
+	// psql connects as a Postgres on another machine does: by libpq, over TLS.
+	said, _ := exec.Command(filepath.Join(r.PostgresBin, "psql"), "-X", url(option("password")), "-c", "DROP TABLE ny_citibike.stations").CombinedOutput()
+	if !strings.Contains(string(said), "the bridge only reads") {
+		t.Errorf("psql said: %s", said)
+	}
 }
 
 func (r *rig) outlives(t *testing.T, remote, local *pgx.Conn) {

@@ -37,7 +37,7 @@ type server struct {
 func (l *Link) bridgeServer(b *bridge.Bridge) server {
 	host, port := l.advertised(b.Address().Port)
 	sslmode := "require"
-	if db.IsLocal(host) {
+	if db.IsLocal(l.Servers.PGAddress()) {
 		sslmode = "disable"
 	}
 	return server{transport: Bridge, user: bridge.User, password: b.Password, options: map[string]string{

@@ -1,6 +1,7 @@
 package pushdown
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,16 +24,16 @@ var (
 // column is one column of a foreign table.
 type column struct {
 	Name, Type string
-	// Bytewise asks for COLLATE "C".
-	Bytewise bool
+	// Resorted says that ClickHouse would sort the column otherwise than this database does.
+	Resorted bool
 }
 
 // table is a foreign table as it should be.
 type table struct {
 	name    string
 	columns []column
-	// from is its table in ClickHouse, quoted, and live the condition that hides deleted rows.
-	from, live string
+	// database and stored name its table in ClickHouse, and live is the condition that hides deleted rows.
+	database, stored, live string
 }
 
 // found is a foreign table as it is.
@@ -74,7 +75,7 @@ func wantedTables(ctx context.Context, pg querier, copies []mirror.Table) ([]tab
 	var oids []uint32
 	var modifiers []int32
 	for i, c := range slices.Concat(landing, copies) {
-		tables = append(tables, table{name: c.Name, from: c.From(), live: c.Live})
+		tables = append(tables, table{name: c.Name, database: c.Database, stored: cmp.Or(c.Stored, c.Name), live: c.Live})
 		for _, col := range c.Columns {
 			if col.Field().Type.Kind != convert.Geometry {
 				places, oids, modifiers = append(places, place{i, col.Name}), append(oids, col.TypeOID), append(modifiers, col.Modifier)
@@ -82,11 +83,11 @@ func wantedTables(ctx context.Context, pg querier, copies []mirror.Table) ([]tab
 		}
 	}
 	var typeName *string
-	var bytewise bool
+	var resorted bool
 	rows, _ := pg.Query(ctx, typesSQL, oids, modifiers)
-	_, err := pgx.ForEachRow(rows, []any{&typeName, &bytewise}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&typeName, &resorted}, func() error {
 		if t := &tables[places[0].table]; typeName != nil {
-			t.columns = append(t.columns, column{places[0].name, *typeName, bytewise})
+			t.columns = append(t.columns, column{places[0].name, *typeName, resorted})
 		}
 		places = places[1:]
 		return nil
@@ -95,7 +96,7 @@ func wantedTables(ctx context.Context, pg querier, copies []mirror.Table) ([]tab
 }
 
 func (t table) equal(other table) bool {
-	return t.name == other.name && t.from == other.from && t.live == other.live && slices.Equal(t.columns, other.columns)
+	return t.name == other.name && t.database == other.database && t.stored == other.stored && t.live == other.live && slices.Equal(t.columns, other.columns)
 }
 
 func listTables(ctx context.Context, pg querier) ([]found, error) {

@@ -62,7 +62,7 @@ func TestForeignTablesFollowTheMirror(t *testing.T) {
 	t.Run("an added table and its changes of shape follow", func(t *testing.T) {
 		r.Exec(t, `CREATE TYPE mood AS ENUM ('low', 'high');
 			CREATE TABLE public."Goals" (id int PRIMARY KEY, "Who" varchar(20), price numeric(8, 2), mood mood, tags text[], day date, token uuid, extra jsonb);
-			INSERT INTO public."Goals" VALUES (1, 'é''\', 1.5, 'high', '{a,NULL}', '2024-02-29', gen_random_uuid(), '{"a": 1}');
+			INSERT INTO public."Goals" VALUES (1, 'é''\', 1.5, 'high', '{a,b}', '2024-02-29', gen_random_uuid(), '{"a": 1}');
 			INSERT INTO public."Goals" (id, tags) VALUES (2, '{}')`)
 		testbed.Must(t, r.mirror.Add(t.Context(), source.Name{Schema: "public", Table: "Goals"}))
 		for _, change := range []string{"SET (fillfactor = 90)", "ADD COLUMN n int DEFAULT 7", "DROP COLUMN price", "ALTER COLUMN n TYPE bigint"} {
@@ -70,6 +70,14 @@ func TestForeignTablesFollowTheMirror(t *testing.T) {
 			r.follows(t, `public."Goals"`)
 			r.settle(t)
 			sameAnswer(t, remote, local, `SELECT * FROM "Goals" ORDER BY id`)
+		}
+		// pg_clickhouse cannot read this, and must fail rather than crash.
+		r.Exec(t, `UPDATE public."Goals" SET tags = '{a,NULL}' WHERE id = 1`)
+		r.settle(t)
+		if tags, err := answer(t.Context(), remote, `SELECT tags FROM "Goals" WHERE id = 1`); strings.Contains(r.state(t).Detail, "pg_clickhouse") {
+			failure(t, err, "2F000", "NULL inside an array")
+		} else if tags != "{a,NULL}" {
+			t.Errorf("got %q, %v", tags, err)
 		}
 		reader := r.session(t, remotePath)
 		testbed.Must(t, testbed.Equal(mustAnswer(t, reader, `SET ROLE ny_citibike_reader; SELECT count(*) FROM "Goals"; SELECT count(*) FROM public."Goals"`), "2\n2"))
