@@ -10,26 +10,22 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
-func TestBridgeServesPgCronOnItsOwnPortAndIsBorrowedByAShortCommand(t *testing.T) {
+func TestBridgeTakesItsConfiguredPortAndIsBorrowedByAShortCommand(t *testing.T) {
 	bed := testbed.Fresh(t)
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	testbed.Must(t, err)
 	defer taken.Close()
-	p := onPublisher(t, append(bed.Env(), "CITIBIKE_SYNC_SCHEDULER=pg_cron", "CITIBIKE_PUSHDOWN_VIA=bridge",
+	p := onPublisher(t, append(bed.Env(), "CITIBIKE_PUSHDOWN_VIA=bridge",
 		"CITIBIKE_PUSHDOWN_LISTEN="+taken.Addr().String(), "CITIBIKE_PUSHDOWN_ADVERTISE=localhost")...)
 	run := p.Start(t, "run")
 	awaitRoutes(t, p, status.Failing, "pushdown")
 	wantExit(t, p, 0, "status", "pushdown.listen")
 
 	testbed.Must(t, taken.Close())
-	awaitRoutes(t, p, status.Running, "pushdown", "sync")
+	awaitRoutes(t, p, status.Running, "pushdown")
 	testbed.Must(t, testbed.Equal(testbed.PG[bool](t, bed.Servers, "SELECT srvoptions @> ARRAY['host=localhost', $1] FROM pg_foreign_server",
 		fmt.Sprint("port=", taken.Addr().(*net.TCPAddr).Port)), true))
-	testbed.Eventually(t, "pg_cron's procedure to sync", func() error {
-		bed.Exec(t, "CALL ny_citibike.sync_from_clickhouse()")
-		return testbed.Equal(testbed.PG[int](t, bed.Servers, "SELECT count(name) FROM ny_citibike.stations"), 2)
-	})
-	p.OK(t, "route", "stop", "sync", "trips")
+	awaitRoundTrip(t, p)
 	run.Terminate(t)
 
 	// What was committed with nothing running is delivered, and read through a bridge of the command's own.
