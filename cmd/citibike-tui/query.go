@@ -56,6 +56,12 @@ or into the JSON.`,
 	for flag, choices := range map[string][]string{"format": queryFormats, "preset": presetNames()} {
 		cobra.CheckErr(query.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 	}
+	query.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.Contains(err.Error(), "\n") {
+			return errors.New("a query that starts with a -- comment looks like a flag. Put -- before it, or give it on standard input with -")
+		}
+		return err
+	})
 	root.AddCommand(query)
 }
 

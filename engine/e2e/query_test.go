@@ -33,6 +33,9 @@ func TestQueryCommandOnTheEmbeddedDefault(t *testing.T) {
 	wantExit(t, p, 2, "query --format xml x", "table, csv or json")
 	wantExit(t, p, 2, "query --preset nope", "counter-example")
 	wantExit(t, p, 2, "query --local --compare x")
+	if commented := p.Run(t, "query", "-- by hour\nSELECT 1"); commented.Code != 2 || !strings.Contains(commented.Stderr, "Put -- before it") {
+		t.Errorf("a leading comment: %+v", commented)
+	}
 
 	engine := p.Start(t, "run")
 	awaitRoundTrip(t, p)

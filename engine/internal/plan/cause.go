@@ -73,7 +73,7 @@ func (n *Node) joinReason(ran string) (cause, fix string) {
 	case n.find(computed) != nil:
 		return "one side of the join is a subquery or a list of values, " + ran, "Join the foreign tables themselves and group afterwards, or aggregate the other side in a subquery too."
 	}
-	return fmt.Sprintf("the join on %s was not sent to ClickHouse, so it ran in Postgres", brief(n.joinCondition())), "Join on equal columns of the same type."
+	return fmt.Sprintf("the join on %s was not sent to ClickHouse, so it ran in Postgres", brief(n.joinCondition())), "Write it as JOIN ... ON equal columns of one type, and not as IN (SELECT ...) or EXISTS."
 }
 
 func (n *Node) joinCondition() string {

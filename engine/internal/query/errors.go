@@ -65,7 +65,7 @@ func (r *Runner) hint(pg *pgconn.PgError, remote bool) string {
 	case pg.Code == "42703" && mentions("_peerdb_"):
 		return "The _peerdb_ columns are only in ClickHouse itself. Route 5 already hides old and deleted rows."
 	case pg.Code == "42P01" && !remote && mentions("gbfs_"):
-		return "The landing tables are only in ClickHouse, so they need route 5."
+		return "The landing tables are only in ClickHouse, so the local path does not have them."
 	case pg.Code == "42601" && mentions("multiple commands"):
 		return "Run one statement at a time."
 	case pg.Code == "42501" && r.Ours && r.User == "" && (mentions("for table") || mentions("for view") || mentions("for schema")):

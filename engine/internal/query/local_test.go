@@ -37,7 +37,7 @@ func TestLocalPath(t *testing.T) {
 			"SELECT $1::int":                               "Write the value",
 			"SELECT '\x00'":                                "NUL",
 			"SELECT '\xff'":                                "UTF8",
-			"TABLE gbfs_status":                            "need route 5",
+			"TABLE gbfs_status":                            "the local path does not have them",
 			"SELECT _peerdb_version FROM stations":         "only in ClickHouse",
 			"SELECT '" + strings.Repeat("x", 1<<20) + "'":  "longer than 1 MiB",
 			"SELECT 1" + strings.Repeat("+1", 200_000):     "stack depth",
