@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/load"
 	"github.com/citibike-tui/citibike-tui/engine/internal/load/history"
 	"github.com/citibike-tui/citibike-tui/engine/internal/load/input"
@@ -45,14 +46,15 @@ func (o LoadOptions) order() spelling.Order { return spelling.Order(strings.ToLo
 // userTable is nil for trip files.
 func (o LoadOptions) userTable() (*table.Target, error) {
 	mark, known := decimalMarks[strings.ToLower(o.Decimal)]
+	trips := o.Table == "" || strings.TrimPrefix(strings.ToLower(o.Table), db.Schema+".") == "trip_history"
 	switch order := o.order(); {
 	case order != "" && order != spelling.MonthFirst && order != spelling.DayFirst:
 		return nil, invalidf("--dates is %q. Say mdy for month first, or dmy for day first", o.Dates)
 	case !known:
 		return nil, invalidf("--decimal is %q. Say point for 1,234.5, or comma for 1.234,5", o.Decimal)
-	case o.Table == "" && (o.Mode != "" || len(o.Key) > 0 || o.GIN || mark != 0):
-		return nil, invalidf("--mode, --key, --gin and --decimal go with --table. Trip files need none of them: each trip is added once")
-	case o.Table == "":
+	case trips && (o.Mode != "" || len(o.Key) > 0 || o.GIN || mark != 0):
+		return nil, invalidf("--mode, --key, --gin and --decimal are for a --table of your own. Trip files need none of them: each trip is added once")
+	case trips:
 		return nil, nil
 	}
 	t, err := table.New(table.Options{Table: o.Table, Mode: o.Mode, Key: o.Key, GIN: o.GIN, Mirror: o.Mirror, Order: o.order(), Mark: mark})

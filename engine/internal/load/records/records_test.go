@@ -58,6 +58,21 @@ func TestCSVReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 }
 
+func TestTitleIsToldFromAHeaderThatLooksLikeOne(t *testing.T) {
+	for text, want := range map[string]string{
+		",name\nx,ann\ny,bob\n":                "|name / x|ann / y|bob",
+		"Report\nname;2019;2020\nann;1;2\n":    "name|2019|2020 / ann|1|2",
+		"March, 2024\n\nname,city\nann,Rome\n": "name|city / ann|Rome",
+		"Docks\n\nid\n1\n2\n":                  "id / 1 / 2",
+		"name,city\n\nann,Rome\nbob,Oslo\n":    "name|city / ann|Rome / bob|Oslo",
+		"name,age\n\nann,NA\nbob,7\n":          "name|age / ann|NA / bob|7",
+	} {
+		if got := readAll(strings.NewReader(text)); got != want {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
 func TestWhatCannotBeReadIsRefusedWithItsPlace(t *testing.T) {
 	for want, text := range map[string]string{
 		"the file is empty":                         " \n",

@@ -16,7 +16,10 @@ const (
 	maxTitles  = 20
 )
 
-var quoted = regexp.MustCompile(`"[^"]*"`)
+var (
+	quoted = regexp.MustCompile(`"[^"]*"`)
+	year   = regexp.MustCompile(`^(19|20)\d\d$`)
+)
 
 // shape is one way to read a file.
 type shape struct {
@@ -108,8 +111,7 @@ func shapeOf(rows []sampled, isHeader func([]string) bool) shape {
 	return s
 }
 
-// headerAmong passes over titles: rows that fill at most half of the header's cells, or fewer than
-// all and stand apart. In doubt it takes the first row, so that a misfit is reported as one.
+// headerAmong passes over titles. In doubt it takes the first row, so that a misfit is reported as one.
 func headerAmong(rows []sampled) int {
 	width := 0
 	counts := map[int]int{}
@@ -119,21 +121,43 @@ func headerAmong(rows []sampled) int {
 			width = n
 		}
 	}
-	widest := rows[0].filled
+	first := rows[0]
+	if len(first.cells) == width && first.filled == width-1 && !hasText(first.cells[0]) {
+		return 0 // pandas and R leave the name of the first column empty
+	}
+	widest := first.filled
 	for i := 1; i < min(len(rows), maxTitles+1); i++ {
 		row := rows[i]
-		dwarfs := row.filled >= 2*widest || row.filled > widest && row.afterBlank
-		if len(row.cells) == width && dwarfs && !slices.ContainsFunc(row.cells, isValue) {
+		if len(row.cells) == width && isBelowTitles(first, rows[i:], widest) {
 			return i
 		}
 		// Data under a first row that can be its header ends the search.
-		if len(row.cells) == width && 2*min(rows[0].filled, row.filled) > width && slices.ContainsFunc(row.cells, isValue) {
+		if len(row.cells) == width && 2*min(first.filled, row.filled) > width && row.hasValue() {
 			break
 		}
 		widest = max(widest, row.filled)
 	}
 	return 0
 }
+
+// isBelowTitles reports whether rest begins with the header. No row above it fills more cells than widest.
+func isBelowTitles(first sampled, rest []sampled, widest int) bool {
+	row := rest[0]
+	switch {
+	case row.hasValue():
+		// Years name columns too, where the first row is too short to.
+		return len(first.cells) < len(row.cells) && row.filled > 2*widest && !isValue(row.cells[0]) &&
+			!slices.ContainsFunc(row.cells, func(cell string) bool { return isValue(cell) && !year.MatchString(cell) })
+	case row.filled >= 2*widest:
+		return true
+	case row.filled == widest && row.afterBlank && !slices.ContainsFunc(row.cells, spelling.IsMarker):
+		// As wide as the title, and set apart: it must be the one row that has only words.
+		return first.hasValue() || len(rest) > 1 && !slices.ContainsFunc(rest[1:], func(r sampled) bool { return r.afterBlank || !r.hasValue() })
+	}
+	return row.filled > widest && row.afterBlank
+}
+
+func (s sampled) hasValue() bool { return slices.ContainsFunc(s.cells, isValue) }
 
 // isValue reports whether a cell holds a number or a date, as a header's seldom does.
 func isValue(cell string) bool {
