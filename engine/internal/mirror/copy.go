@@ -159,7 +159,7 @@ func (s *session) copyRows(ctx context.Context, snapshot *source.Snapshot, o *or
 		return errors.New("it changed as its copy began")
 	}
 	var clamped atomic.Int64
-	err = snapshot.Scan(ctx, seen, o.copy.Source.Fields(), func(ctx context.Context, r *source.Range) error {
+	err = snapshot.Scan(ctx, seen, o.copy.Fields(), func(ctx context.Context, r *source.Range) error {
 		err := s.sink.InsertRange(ctx, o.copy.Staging(), r, func(b *convert.Block) { clamped.Add(b.Clamped()) })
 		if err == nil {
 			s.call(func(context.Context) error { o.table.report.Copied = min(o.table.report.Copied+r.Share, 1); return nil })

@@ -26,17 +26,14 @@ type decoder struct {
 	change    wal.Change
 }
 
-// xlogHeader is the type byte, two positions and a clock that come before a pgoutput message.
-const xlogHeader = 25
-
 func (s *session) decode(ctx context.Context, chunk wal.Chunk) error {
 	for message := range chunk.Messages() {
 		var err error
-		switch {
+		switch change := wal.ChangeIn(message); {
+		case change != nil:
+			err = s.applyChange(ctx, change)
 		case message[0] == pglogrepl.PrimaryKeepaliveMessageByteID:
 			err = s.keepalive(ctx, message[1:])
-		case len(message) > xlogHeader && wal.IsChange(message[xlogHeader:]):
-			err = s.applyChange(ctx, message[xlogHeader:])
 		default:
 			err = s.applyOther(ctx, message[1:])
 		}

@@ -49,7 +49,7 @@ type target struct {
 }
 
 func newTarget(c sink.Copy, at sink.Table) *target {
-	return &target{Copy: c, at: at, fields: c.Source.Fields()}
+	return &target{Copy: c, at: at, fields: c.Fields()}
 }
 
 func (t *target) rows() *convert.Block {

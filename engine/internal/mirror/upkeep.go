@@ -35,7 +35,8 @@ func (s *session) addColumns(ctx context.Context, t *target, drift source.Drift)
 		s.run.Log.Info("added a column", "table", t.Source.String(), "column", c.Name)
 		after = c.Name
 	}
-	t.Source, t.Missing, t.fields, t.spare = drift.Table, missing, drift.Table.Fields(), nil
+	t.Source, t.Missing = drift.Table, missing
+	t.fields, t.spare = t.Fields(), nil
 	s.rebind()
 	return s.announce(s.life)
 }
@@ -95,9 +96,9 @@ func (s *session) compact(ctx context.Context, t *table, live *target, sample so
 	}
 	known := live.Sample.Repetitive
 	live.Sample = source.Sample{Rows: sample.Rows, Repetitive: slices.Compact(slices.Sorted(slices.Values(slices.Concat(known, sample.Repetitive))))}
-	live.sinceSample = 0
+	live.sinceSample, live.fields, live.spare = 0, live.Fields(), nil
 	for _, f := range live.fields {
-		if slices.Contains(sample.Repetitive, f.Name) && !slices.Contains(known, f.Name) {
+		if f.Repetitive && !slices.Contains(known, f.Name) {
 			if err := s.sink.Compact(ctx, &live.Copy, f); err != nil {
 				return err
 			}

@@ -12,6 +12,8 @@ const (
 type Field struct {
 	Name string
 	Type Type
+	// Repetitive is true for text that ClickHouse stores as LowCardinality.
+	Repetitive bool
 }
 
 // Block is a batch of rows on their way to ClickHouse.
@@ -25,7 +27,7 @@ type Block struct {
 func NewBlock(fields []Field) *Block {
 	b := &Block{Columns: make([]*Column, len(fields))}
 	for i, f := range fields {
-		b.Columns[i] = newColumn(f.Name, f.Type)
+		b.Columns[i] = newColumn(f)
 	}
 	return b
 }
@@ -60,15 +62,6 @@ func (b *Block) Stamp(version uint64, deleted bool) {
 
 // Rows counts the rows.
 func (b *Block) Rows() int { return b.Columns[0].rows }
-
-// Size is about the number of bytes that the rows take.
-func (b *Block) Size() int {
-	size := 9 * len(b.versions)
-	for _, c := range b.Columns {
-		size += len(c.data) + len(c.nulls) + len(c.offsets)
-	}
-	return size
-}
 
 // Clamped counts the values that ClickHouse cannot hold exactly.
 func (b *Block) Clamped() (n int64) {

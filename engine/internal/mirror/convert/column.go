@@ -10,6 +10,8 @@ type Column struct {
 	zero   []byte
 	// swapped is the width of a value that differs only in byte order, and so needs no encoder.
 	swapped int
+	// dictionary is nil unless the text is repetitive. With one, data holds its numbers.
+	dictionary *dictionary
 
 	offsets []byte // of arrays: where each ends
 	flags   []byte // of arrays: which are NULL
@@ -22,13 +24,17 @@ type Column struct {
 	unprinted []int
 }
 
-func newColumn(name string, t Type) *Column {
-	c := &Column{name: name, typ: t, zero: make([]byte, max(t.width(), 1))}
+func newColumn(f Field) *Column {
+	t := f.Type
+	c := &Column{name: f.Name, typ: t, zero: make([]byte, max(t.width(), 1)), encode: t.encoder()}
 	switch t.Kind {
 	case Int32, Float32, Int64, Float64, Time:
 		c.swapped = t.width()
-	default:
-		c.encode = t.encoder()
+	case Text, Enum:
+		if f.Repetitive {
+			c.dictionary = newDictionary()
+			c.zero, c.encode = make([]byte, 4), c.dictionary.encode
+		}
 	}
 	return c
 }
@@ -125,9 +131,15 @@ func (c *Column) endArray(null byte) {
 func (c *Column) reset() {
 	c.offsets, c.flags, c.nulls, c.data = c.offsets[:0], c.flags[:0], c.nulls[:0], c.data[:0]
 	c.rows, c.clamped, c.unprinted = 0, 0, c.unprinted[:0]
+	if c.dictionary != nil {
+		c.dictionary.reset()
+	}
 }
 
 func (c *Column) input() proto.Input {
+	if c.dictionary != nil {
+		return proto.Input{{Name: c.name, Data: c.dictionary.column(c.typ, c.data)}}
+	}
 	parts := [][]byte{c.data}
 	if c.typ.Array || c.typ.Nullable {
 		parts = [][]byte{c.offsets, c.nulls, c.data}

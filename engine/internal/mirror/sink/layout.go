@@ -86,9 +86,18 @@ func (c *Copy) order() []string {
 	return c.Source.Key
 }
 
+// Fields are the columns as this copy holds them.
+func (c *Copy) Fields() []convert.Field {
+	fields := c.Source.Fields()
+	for i, f := range fields {
+		fields[i].Repetitive = slices.Contains(c.Sample.Repetitive, f.Name)
+	}
+	return fields
+}
+
 func (c *Copy) columns() []column {
 	var columns []column
-	for _, f := range c.Source.Fields() {
+	for _, f := range c.Fields() {
 		columns = append(columns, c.column(f))
 		if f.Type.HasNullFlag() {
 			columns = append(columns, column{convert.NullFlag(f.Name), "Bool", "ZSTD(1)"})
@@ -99,7 +108,7 @@ func (c *Copy) columns() []column {
 
 func (c *Copy) column(f convert.Field) column {
 	out := column{Name: f.Name, Type: f.Type.ClickHouse(), Codec: c.Layout.Codecs[f.Name]}
-	if slices.Contains(c.Sample.Repetitive, f.Name) {
+	if f.Repetitive {
 		out.Type = "LowCardinality(" + out.Type + ")"
 	}
 	if out.Codec == "" {

@@ -1,15 +1,18 @@
 package source
 
 import (
+	"bufio"
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"maps"
 	"runtime"
 	"strings"
 
 	"github.com/jackc/pglogrepl"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/wal"
@@ -22,6 +25,9 @@ var (
 
 // TemporarySlotPrefix starts the name of a slot that exists only to give a snapshot.
 const TemporarySlotPrefix = "ny_citibike_snapshot_"
+
+// socketBuffer lets one read take all that Postgres has sent. pgx alone reads 8 kB at a time.
+const socketBuffer = 256 << 10
 
 // sessionSettings make a value print the same on every connection, whatever
 // the server's defaults, and keep those defaults from cutting a long copy short.
@@ -99,6 +105,9 @@ func (sn *Snapshot) fill(ctx context.Context, s *db.Servers, name string) error 
 	config := Config(s)
 	// DDL that queues behind one connection's lock would block the others for ever.
 	config.RuntimeParams["lock_timeout"] = "30s"
+	config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(bufio.NewReaderSize(r, socketBuffer), w)
+	}
 	for range min(max(runtime.NumCPU(), 2), 4) {
 		conn, err := pgx.ConnectConfig(ctx, config)
 		if err == nil {

@@ -34,10 +34,18 @@ type Change struct {
 
 var errShort = errors.New("a row in the replication stream is cut short")
 
-// IsChange reports whether a pgoutput message is one for [Change.Parse].
-func IsChange(message []byte) bool {
-	t := pglogrepl.MessageType(message[0])
-	return t == pglogrepl.MessageTypeInsert || t == pglogrepl.MessageTypeUpdate || t == pglogrepl.MessageTypeDelete
+// xlogHeader is the type byte, two positions and a clock that come before a pgoutput message.
+const xlogHeader = 25
+
+// ChangeIn returns the part of a replication message that is for [Change.Parse], or nil if it is no change.
+func ChangeIn(message []byte) []byte {
+	if len(message) > xlogHeader {
+		switch pglogrepl.MessageType(message[xlogHeader]) {
+		case pglogrepl.MessageTypeInsert, pglogrepl.MessageTypeUpdate, pglogrepl.MessageTypeDelete:
+			return message[xlogHeader:]
+		}
+	}
+	return nil
 }
 
 // Parse replaces the change with the one in message.

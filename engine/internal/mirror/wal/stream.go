@@ -162,13 +162,14 @@ func (s *Stream) read(ctx context.Context) error {
 	}
 }
 
-// fill waits for one message, and adds those that have arrived with it.
+// fill waits for one message, and adds those that have arrived with it. A commit is sure to follow
+// a row, so it also waits for more rows: waking the consumer for every few would cost more than they do.
 func (s *Stream) fill(chunk Chunk) (Chunk, error) {
 	if err := s.conn.Conn().SetReadDeadline(time.Now().Add(s.patience)); err != nil {
 		return nil, err
 	}
 	frontend := s.conn.Frontend()
-	for len(chunk) == 0 || len(chunk) < chunkSize && frontend.ReadBufferLen()+s.socket.Buffered() > 0 {
+	for expecting := true; len(chunk) < chunkSize && (expecting || frontend.ReadBufferLen()+s.socket.Buffered() > 0); {
 		message, err := frontend.Receive()
 		if err != nil {
 			return nil, err
@@ -176,6 +177,7 @@ func (s *Stream) fill(chunk Chunk) (Chunk, error) {
 		switch m := message.(type) {
 		case *pgproto3.CopyData:
 			chunk = append(binary.BigEndian.AppendUint32(chunk, uint32(len(m.Data))), m.Data...)
+			expecting = ChangeIn(m.Data) != nil
 			if m.Data[0] == pglogrepl.PrimaryKeepaliveMessageByteID && m.Data[len(m.Data)-1] != 0 {
 				s.answerNow()
 			}
