@@ -119,12 +119,37 @@ func BenchmarkMirrorMemory(b *testing.B) {
 		return testbed.Equal(testbed.CH[uint8](b, bed.Servers, "EXISTS ny_citibike.more_trips"), 1)
 	})
 	total := 0
-	for _, rows := range []int{scaled(1_000_000), scaled(10_000_000)} {
+	write := func(rows int) {
 		bed.Exec(b, strings.Replace(fillTrips, "sim_trips", "more_trips", 1), rows)
 		total += rows
-		awaitRows(b, bed, db.Schema, "more_trips", total, 250*time.Millisecond)
-		atMost(b, fmt.Sprintf("peak engine memory, one transaction of %d rows", rows), memoryMB(b, process.Pid, "VmHWM"), 256, "MB")
 	}
+	peak := func(what string) {
+		atMost(b, "peak engine memory, "+what, memoryMB(b, process.Pid, "VmHWM"), 256, "MB")
+	}
+	for _, rows := range []int{scaled(1_000_000), scaled(10_000_000)} {
+		write(rows)
+		awaitRows(b, bed, db.Schema, "more_trips", total, 250*time.Millisecond)
+		peak(fmt.Sprintf("one transaction of %d rows", rows))
+	}
+
+	// The backlog is over 400 MB of stream, and each spell is long enough to read it.
+	const spell = 20 * time.Second
+	bed.ExecCH(b, "ALTER TABLE ny_citibike.more_trips MODIFY SETTING parts_to_delay_insert = 1, min_delay_to_insert_ms = 10000, max_delay_to_insert = 10")
+	write(scaled(3_000_000))
+	time.Sleep(spell)
+	if partsTotal(b, bed, "rows", db.Schema, "more_trips") >= float64(total) {
+		note("ClickHouse took the whole backlog, so this size shows nothing")
+	}
+	peak("while ClickHouse takes 10 s for each insert")
+	bed.ExecCH(b, "ALTER TABLE ny_citibike.more_trips RESET SETTING parts_to_delay_insert")
+	bed.Shards[0].Kill()
+	time.Sleep(spell)
+	testbed.Must(b, bed.Shards[0].Start(b.Context()))
+	testbed.Eventually(b, "the backlog", func() error {
+		time.Sleep(time.Second)
+		return testbed.Equal(testbed.CH[int64](b, bed.Servers, "SELECT max(trip_id) FROM ny_citibike.more_trips"), int64(total))
+	})
+	peak("after ClickHouse was down for 20 s")
 }
 
 func BenchmarkVerifyFindsOneChangedValue(b *testing.B) {

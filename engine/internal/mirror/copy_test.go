@@ -3,7 +3,11 @@ package mirror_test
 import (
 	"context"
 	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror"
@@ -30,6 +34,21 @@ func (r *rig) awaitSnapshotRequest() {
 	testbed.Eventually(r.t, "a copy to ask for its snapshot", func() error {
 		return testbed.Equal(testbed.PG[int](r.t, r.Servers, "SELECT count(*) FROM pg_replication_slots WHERE temporary"), 1)
 	})
+}
+
+// stallSecondRange makes each of a copy's inserts call a server that answers only the first.
+func (r *rig) stallSecondRange() {
+	var calls atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		body, _ := io.ReadAll(request.Body)
+		if len(body) > 0 && calls.Add(1) > 1 {
+			<-request.Context().Done()
+		}
+	}))
+	r.t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
+	staging := testbed.CH[string](r.t, r.Servers, "SELECT min(name) FROM system.tables WHERE startsWith(name, '_mirror_copy')")
+	r.ExecCH(r.t, "CREATE TABLE ny_citibike.gate (id Int32) ENGINE = URL(?, CSV)", server.URL+"/")
+	r.ExecCH(r.t, "CREATE MATERIALIZED VIEW ny_citibike.to_gate TO ny_citibike.gate AS SELECT id FROM ny_citibike."+staging+" WHERE _peerdb_version = 0")
 }
 
 // keepWriting repeats a statement until stop is called.
@@ -108,8 +127,10 @@ func TestInterruptedCopyKeepsTheOldOneAndEndsCorrect(t *testing.T) {
 	r.exec("DELETE FROM halves WHERE id BETWEEN 90 AND 110")
 	testbed.Eventually(t, "the old copy to go on following", func() error { return r.differs("halves", "id", "n") })
 
-	r.Shards[0].Kill()
+	r.stallSecondRange()
 	commit()
+	testbed.Eventually(t, "the pane to show half the copy", func() error { return testbed.Equal(r.pane("halves").Copied, 0.5) })
+	r.Shards[0].Kill()
 	testbed.Must(t, r.Shards[0].Start(t.Context()))
 	r.same("halves", "id", "n")
 	testbed.Eventually(t, "the staging tables to go", func() error {

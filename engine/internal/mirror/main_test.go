@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/verify"
 	"github.com/citibike-tui/citibike-tui/engine/internal/testbed"
@@ -55,6 +56,14 @@ func running(t *testing.T, statements string, tables ...string) *rig {
 }
 
 func (r *rig) start() { _, r.stop = r.Lead(r.t, r.mirror.Route()) }
+
+// connect gives the mirror connections of its own.
+func (r *rig) connect(at db.Endpoints) {
+	servers, err := db.Open(at)
+	testbed.Must(r.t, err)
+	r.t.Cleanup(servers.Close)
+	r.mirror.Servers = servers
+}
 
 func (r *rig) exec(statements ...string) {
 	r.t.Helper()

@@ -168,10 +168,7 @@ func TestRoleThatMayNotSetTheReplicaIdentityIsGivenTheStatement(t *testing.T) {
 	at := r.Endpoints
 	_, address, _ := strings.Cut(at.Postgres, "@")
 	at.Postgres = "postgres://reader:not-the-owner@" + address
-	limited, err := db.Open(at)
-	testbed.Must(t, err)
-	t.Cleanup(limited.Close)
-	r.mirror.Servers = limited
+	r.connect(at)
 	r.start()
 	r.wait()
 	if note := r.pane("docs").Note; !strings.Contains(note, statement) {

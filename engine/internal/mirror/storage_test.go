@@ -56,7 +56,7 @@ func TestStorageSettingsApplyUnlessTheyWouldBreakDeduplication(t *testing.T) {
 	failsWith(t, restart(sink.Layout{PartitionBy: "intDiv(n, 10)"}), "partition_by", "deduplication")
 	failsWith(t, restart(sink.Layout{Codecs: map[string]string{"m": "LZ4"}}), "no column m")
 
-	testbed.Must(t, restart(sink.Layout{PartitionBy: "toYYYYMM(day)", OrderBy: []string{"day", "id"}, Codecs: map[string]string{"token": "ZSTD(3)"}}))
+	testbed.Must(t, restart(sink.Layout{PartitionBy: "toyyyymm(day)", OrderBy: []string{"day", "id"}, Codecs: map[string]string{"token": "zstd(3)"}}))
 	keys := testbed.CH[string](t, r.Servers, "SELECT partition_key || '; ' || sorting_key FROM system.tables WHERE name = ?", r.storageOf("rides"))
 	testbed.Must(t, errors.Join(testbed.Equal(keys, "toYYYYMM(day); day, id"), testbed.Equal(r.definition("rides", "token"), "Nullable(String) CODEC(ZSTD(3))")))
 	r.exec("UPDATE rides SET day = day + 40 WHERE id % 2 = 0", "DELETE FROM rides WHERE id % 3 = 0")
@@ -73,4 +73,31 @@ func TestTrickleOfSmallTransactionsLeavesFewParts(t *testing.T) {
 	testbed.Eventually(t, "merges to keep up", func() error {
 		return testbed.Equal(testbed.CH[uint8](t, r.Servers, "SELECT count() <= 20 FROM system.parts WHERE active AND table = ?", r.storageOf("items")), 1)
 	})
+}
+
+func TestTablesOnClickHouseCloudHaveNoSettingsForLocalDisks(t *testing.T) {
+	r := running(t, items, "items")
+	syncing := func() uint64 {
+		return testbed.CH[uint64](t, r.Servers, "SELECT count() FROM system.tables WHERE name = ? AND create_table_query LIKE '%fsync_after_insert = 1%'", r.storageOf("items"))
+	}
+	testbed.Must(t, testbed.Equal(syncing(), 1))
+
+	r.stop()
+	at := r.Endpoints
+	at.ClickHouse += "?cloud_mode=1"
+	r.connect(at)
+	testbed.Must(t, r.mirror.Resync(t.Context()))
+	r.start()
+	r.wait()
+	testbed.Must(t, testbed.Equal(syncing(), 0))
+}
+
+func TestStorageSettingsAreNeverPassedOnAsSQL(t *testing.T) {
+	for _, layout := range []sink.Layout{
+		{PartitionBy: "rand()"}, {PartitionBy: "toYear(day) SETTINGS a = 1"}, {PartitionBy: "intDiv(id, 0)"}, {PartitionBy: "(id, day)"},
+		{Codecs: map[string]string{"n": "ZSTD) TTL now("}}, {Codecs: map[string]string{"n": ""}},
+	} {
+		failsWith(t, layout.Validate(), "not understood")
+	}
+	testbed.Must(t, sink.Layout{PartitionBy: " intDiv( id , 1000 ) ", Codecs: map[string]string{"n": "delta,zstd(3)"}}.Validate())
 }

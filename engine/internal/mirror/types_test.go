@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/citibike-tui/citibike-tui/engine/internal/testbed"
 )
 
@@ -116,4 +118,16 @@ func TestAnyTypeCanBeAKey(t *testing.T) {
 	r.exec(insert, "DELETE FROM keyed WHERE n < 5", "UPDATE keyed SET ip = ip + 100, d = d * 1.0 WHERE n > 15")
 	r.same("keyed", "u", "t", "day", "concat(ip, '')", "n")
 	r.verifies()
+}
+
+func TestRandomNumericsKeepEveryDigit(t *testing.T) {
+	r := running(t, fmt.Sprintf(`SELECT setseed(%d / 1e20::float8);
+		CREATE TABLE numbers (id serial PRIMARY KEY, small numeric(9, 3), medium numeric(18, 5), large numeric(38, 11), free numeric);
+		INSERT INTO numbers (small, medium, large, free)
+		SELECT trunc(n %% 1e6, 3), trunc(n %% 1e13, 5), trunc(n %% 1e27, 11), n FROM (
+			SELECT (sign(random() - 0.5) * random())::numeric * ('1e' || (i %% 55 - 17))::numeric AS n FROM generate_series(1, 3000) i) drawn`, seed(t)), "numbers")
+	want := r.original("numbers", "id", "trim_scale(small)", "trim_scale(medium)", "trim_scale(large)", "trim_scale(trunc(free, 38))")
+	if diff := cmp.Diff(want, r.copied("numbers", "id", "small", "medium", "large", "free")); diff != "" {
+		t.Errorf("%.2000s", diff)
+	}
 }

@@ -19,25 +19,41 @@ type Layout struct {
 	Codecs      map[string]string `json:",omitempty"`
 }
 
-// Settings are parsed, and not passed on as SQL, so that what they depend on is known.
+// Settings are parsed, and not passed on as SQL, so that what they depend on is known. Only codecs that lose nothing are.
 var (
-	partitionPattern = regexp.MustCompile(`^\s*(?:(toYear|toYYYYMM|toYYYYMMDD|toDate|toMonday|toStartOfMonth|toStartOfQuarter)\(\s*([^(),]+?)\s*\)` +
-		`|(intDiv|modulo)\(\s*([^(),]+?)\s*(,\s*[1-9]\d*)\s*\)|([^(),]+?))\s*$`)
-	// Only codecs that lose nothing.
-	codec        = `\s*(?:NONE|LZ4|LZ4HC|ZSTD|Delta|DoubleDelta|Gorilla|FPC|GCD|T64)(?:\(\d+\))?\s*`
-	codecPattern = regexp.MustCompile(`^` + codec + `(?:,` + codec + `)*$`)
+	dateFunctions = []string{"toYear", "toYYYYMM", "toYYYYMMDD", "toDate", "toMonday", "toStartOfMonth", "toStartOfQuarter"}
+	intFunctions  = []string{"intDiv", "modulo"}
+	codecs        = []string{"NONE", "LZ4", "LZ4HC", "ZSTD", "Delta", "DoubleDelta", "Gorilla", "FPC", "GCD", "T64"}
+
+	partitionPattern = regexp.MustCompile(`(?i)^\s*(?:(` + strings.Join(dateFunctions, "|") + `)\(\s*([^(),]+?)\s*\)` +
+		`|(` + strings.Join(intFunctions, "|") + `)\(\s*([^(),]+?)\s*(,\s*[1-9]\d*)\s*\)|([^(),]+?))\s*$`)
+	codec        = `\s*(?:` + strings.Join(codecs, "|") + `)(?:\(\d+\))?\s*`
+	codecPattern = regexp.MustCompile(`(?i)^` + codec + `(?:,` + codec + `)*$`)
+	wordPattern  = regexp.MustCompile(`\w+`)
 )
+
+// respell writes each function and codec in the letter case that ClickHouse insists on.
+func respell(text string) string {
+	return wordPattern.ReplaceAllStringFunc(text, func(word string) string {
+		for _, known := range slices.Concat(dateFunctions, intFunctions, codecs) {
+			if strings.EqualFold(known, word) {
+				return known
+			}
+		}
+		return word
+	})
+}
 
 // Validate checks what can be checked without the table.
 func (l Layout) Validate() error {
 	if l.PartitionBy != "" && !partitionPattern.MatchString(l.PartitionBy) {
 		return fmt.Errorf("partition_by %q is not understood. Write a key column, intDiv(column, N), modulo(column, N), "+
-			"or one of toYear, toYYYYMM, toYYYYMMDD, toDate, toMonday, toStartOfMonth and toStartOfQuarter around a key column", l.PartitionBy)
+			"or one of %s around a key column", l.PartitionBy, strings.Join(dateFunctions, ", "))
 	}
-	for column, codecs := range l.Codecs {
-		if !codecPattern.MatchString(codecs) {
-			return fmt.Errorf("the codecs %q of column %s are not understood. List some of NONE, LZ4, LZ4HC, ZSTD, Delta, "+
-				"DoubleDelta, Gorilla, FPC, GCD and T64, as in \"Delta, ZSTD(3)\"", codecs, column)
+	for column, listed := range l.Codecs {
+		if !codecPattern.MatchString(listed) {
+			return fmt.Errorf("the codecs %q of column %s are not understood. List some of %s, as in \"Delta, ZSTD(3)\"",
+				listed, column, strings.Join(codecs, ", "))
 		}
 	}
 	return nil
@@ -73,7 +89,7 @@ func (l Layout) partition() (column, expression string) {
 		return "", ""
 	}
 	column = strings.Trim(parts[2]+parts[4]+parts[6], "`\"")
-	return column, parts[1] + parts[3] + "(" + db.CHIdent(column) + parts[5] + ")"
+	return column, respell(parts[1]+parts[3]) + "(" + db.CHIdent(column) + parts[5] + ")"
 }
 
 // column is one line of a CREATE TABLE.
@@ -107,7 +123,7 @@ func (c *Copy) columns() []column {
 }
 
 func (c *Copy) column(f convert.Field) column {
-	out := column{Name: f.Name, Type: f.Type.ClickHouse(), Codec: c.Layout.Codecs[f.Name]}
+	out := column{Name: f.Name, Type: f.Type.ClickHouse(), Codec: respell(c.Layout.Codecs[f.Name])}
 	if f.Repetitive {
 		out.Type = "LowCardinality(" + out.Type + ")"
 	}
