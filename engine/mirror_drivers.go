@@ -44,7 +44,7 @@ func (e *Engine) wantedTables(ctx context.Context) ([]mirror.Wanted, error) {
 	if other, ok := e.mirror.driver.(otherDriver); ok {
 		return other.Wanted(ctx)
 	}
-	return mirror.ListWanted(ctx, e.db, e.config.Mirror.tables())
+	return e.mirror.builtin.Wanted(ctx)
 }
 
 // mirrored tells the panes where the driver keeps the pipeline's own tables.

@@ -155,7 +155,7 @@ func (r *rig) verify() status.Verification {
 	snapshot, release, err := r.mirror.Hold(ctx)
 	testbed.Must(r.t, err)
 	defer release()
-	wanted, wantedErr := mirror.ListWanted(ctx, r.Servers, r.mirror.Tables)
+	wanted, wantedErr := r.mirror.Wanted(ctx)
 	copies, copiesErr := r.mirror.Copies(ctx)
 	testbed.Must(r.t, errors.Join(wantedErr, copiesErr))
 	tables, err := verify.All(ctx, r.Servers, snapshot, wanted, copies)

@@ -45,6 +45,12 @@ func ListWanted(ctx context.Context, s *db.Servers, further []source.Name) ([]Wa
 	return listWanted(ctx, s, nil, further)
 }
 
+// Wanted is [ListWanted] for the configuration that is in force now.
+func (m *Mirror) Wanted(ctx context.Context) ([]Wanted, error) {
+	named, _ := m.configured()
+	return ListWanted(ctx, m.Servers, named)
+}
+
 // listWanted also keeps the carried tables, as long as they exist.
 func listWanted(ctx context.Context, s *db.Servers, carried, further []source.Name) ([]Wanted, error) {
 	rows, _ := s.PG.Query(ctx, storedTablesSQL)
