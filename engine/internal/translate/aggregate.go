@@ -22,18 +22,18 @@ func (q *query) aggregate(name string, n *pg.FuncCall) expr {
 	defer func() { q.inAggregate = false }()
 	if n.AggStar {
 		if n.AggFilter != nil {
-			return counted(q.collect("countIf", cast(q.expr(n.AggFilter), boolean).typed()))
+			return counted(q.collect("countIf", cast(q.argument(n.AggFilter), boolean).typed()))
 		}
 		return counted(q.collect("count", ""))
 	}
-	e := q.expr(n.Args[0])
+	e := q.argument(n.Args[0])
 	if e.opaque != nil && e.opaque.Array || e.span != nil {
 		panic(noFunction(name, []expr{e}))
 	}
 	// An argument is not computed for the rows that FILTER leaves out, so it raises no error for them.
 	if n.AggFilter != nil && !e.isNull() {
 		shown := e.shown
-		e = e.with(fn("if", q.expr(n.AggFilter).sql, e.sql, null))
+		e = e.with(fn("if", q.argument(n.AggFilter).sql, e.sql, null))
 		e.nullable, e.shown = true, shown
 	}
 	switch {
@@ -60,9 +60,6 @@ func (e expr) typed() string {
 	}
 	return e.sql
 }
-
-// collect writes one aggregate call.
-func (q *query) collect(name, arg string) string { return fn(name, arg) }
 
 func counted(sql string) expr {
 	e := sized(bigint, sql, mostRows)

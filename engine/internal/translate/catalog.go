@@ -13,6 +13,7 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/convert"
+	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/sink"
 )
 
 var (
@@ -61,7 +62,7 @@ func ReadCatalog(ctx context.Context, s *db.Servers, copies []mirror.Table) (*Ca
 	}
 	for _, name := range []string{"gbfs_stations", "gbfs_status"} {
 		if from := db.CHIdent(db.Schema, name); all[from] != nil {
-			t := all[from].table(db.Schema, name, "")
+			t := all[from].table(db.Schema, name)
 			for name, as := range all[from].types {
 				if oid, ok := landingTypes[baseType(as)]; ok {
 					t.columns[name] = column{pg: convert.PGType{OID: oid, ElementOID: oid}, stored: as}
@@ -72,6 +73,9 @@ func ReadCatalog(ctx context.Context, s *db.Servers, copies []mirror.Table) (*Ca
 	}
 	for _, copied := range copies {
 		if st := all[copied.From()]; st != nil {
+			if shard := all[db.CHIdent(copied.Database, copied.Name+sink.LocalSuffix)]; copied.Sharded && shard != nil {
+				st.rows = shard.rows
+			}
 			c.tables[copied.Name] = st.copy(copied)
 		}
 	}
@@ -84,16 +88,20 @@ var landingTypes = map[string]uint32{
 	"Float64": pgtype.Float8OID, "DateTime": pgtype.TimestamptzOID, "DateTime64": pgtype.TimestamptzOID,
 }
 
-func (st *stored) table(database, name, live string) *table {
+func (st *stored) table(database, name string) *table {
 	return &table{
-		from: ident(database) + "." + ident(name), live: live, rows: st.rows, columns: map[string]column{},
+		from: ident(database) + "." + ident(name), rows: st.rows, columns: map[string]column{},
 		// A plain MergeTree refuses FINAL, and has one version of each row.
 		final: !slices.Contains([]string{"MergeTree", "ReplicatedMergeTree", "SharedMergeTree"}, st.engine),
 	}
 }
 
 func (st *stored) copy(copied mirror.Table) *table {
-	t := st.table(copied.Database, cmp.Or(copied.Stored, copied.Name), copied.Live)
+	t := st.table(copied.Database, cmp.Or(copied.Stored, copied.Name))
+	// FINAL itself drops the deleted rows of our own tables, and a filter as well would double the time of a scan.
+	if copied.Foreign {
+		t.live = copied.Live
+	}
 	for _, c := range copied.Columns {
 		if as, ok := st.types[c.Name]; ok {
 			_, flagged := st.types[convert.NullFlag(c.Name)]

@@ -95,9 +95,6 @@ func (q *query) column(names []string) expr {
 	if len(names) != 2 || names[1] == "" || q.scope[names[0]] == nil {
 		panic(refuse("a whole row as a value"))
 	}
-	if q.named != nil {
-		q.named[names[0]] = true
-	}
 	return q.scope[names[0]](names[1])
 }
 
@@ -106,8 +103,11 @@ func (q *query) source(node *pg.Node) source {
 	case *pg.Node_RangeVar:
 		inner, alias := q.inner(), aliasOf(n.RangeVar)
 		inner.readTable(n.RangeVar)
+		if q.early != nil && q.early.alias == alias {
+			q.early.take(inner, q.catalog.tables[n.RangeVar.Relname])
+		}
 		return inner.derive(ident(alias), func(_, name string, e expr) string {
-			if e.sql == ident(name) {
+			if e.sql == ident(name) || e.kind == "" {
 				return name
 			}
 			return name + "_value" // an alias would stand for the column in its own definition
@@ -169,15 +169,22 @@ func (q *query) join(n *pg.JoinExpr) source {
 	}
 	on := q.inner()
 	on.scope = merged(left.scope, right.scope)
-	conditions := on.conditions(n.Quals)
-	if word != "INNER" && !slices.ContainsFunc(conjuncts(n.Quals), func(c *pg.Node) bool { return on.isKey(c, left.scope, right.scope) }) {
+	var conditions []string
+	var keyed bool
+	for _, condition := range conjuncts(n.Quals) {
+		key := isKey(condition, left.scope, right.scope)
+		q.early.setJoining(key)
+		conditions, keyed = append(conditions, on.conditions(condition)...), keyed || key
+		q.early.setJoining(false)
+	}
+	if word != "INNER" && !keyed {
 		panic(refuse("an outer join without an equality between its sides"))
 	}
 	if word == "LEFT" || word == "FULL" {
-		right.scope = optional(right.scope)
+		right.scope = q.optional(right.scope)
 	}
 	if word == "RIGHT" || word == "FULL" {
-		left.scope = optional(left.scope)
+		left.scope = q.optional(left.scope)
 	}
 	return source{scope: merged(left.scope, right.scope), write: func() string {
 		return left.write() + "\n" + word + " JOIN " + right.write() + " ON " + strings.Join(conditions, " AND ")
@@ -185,23 +192,27 @@ func (q *query) join(n *pg.JoinExpr) source {
 }
 
 // isKey reports whether a condition is an equality with one side of the join on each of its own.
-func (q *query) isKey(condition *pg.Node, left, right map[string]relation) bool {
+func isKey(condition *pg.Node, left, right map[string]relation) bool {
 	n := condition.GetAExpr()
 	if n.GetKind() != pg.A_Expr_Kind_AEXPR_OP || n.Lexpr == nil || !slices.Equal(pgsql.Builtin(n.Name), []string{"="}) {
 		return false
 	}
 	within := func(node *pg.Node, side map[string]relation) bool {
-		q.named = map[string]bool{}
-		e := q.expr(node)
-		maps.DeleteFunc(q.named, func(alias string, _ bool) bool { return e.isNull() })
-		for alias := range q.named {
-			if side[alias] == nil {
-				return false
-			}
-		}
-		return len(q.named) > 0
+		aliases := aliasesIn(node)
+		return aliases != nil && !slices.ContainsFunc(aliases, func(alias string) bool { return side[alias] == nil })
 	}
 	return within(n.Lexpr, left) && within(n.Rexpr, right) || within(n.Lexpr, right) && within(n.Rexpr, left)
+}
+
+// aliasesIn lists the relations whose columns an expression reads.
+func aliasesIn(root *pg.Node) (aliases []string) {
+	pgsql.Walk(root, func(node *pg.Node) bool {
+		if column := node.GetColumnRef(); column != nil {
+			aliases = append(aliases, pgsql.Names(column.Fields)[0])
+		}
+		return true
+	})
+	return aliases
 }
 
 func merged(a, b map[string]relation) map[string]relation {
@@ -211,7 +222,10 @@ func merged(a, b map[string]relation) map[string]relation {
 }
 
 // optional is the side of an outer join that may find no row.
-func optional(scope map[string]relation) map[string]relation {
+func (q *query) optional(scope map[string]relation) map[string]relation {
+	if q.early != nil && scope[q.early.alias] != nil {
+		panic(errNotEarly)
+	}
 	out := map[string]relation{}
 	for alias, column := range scope {
 		out[alias] = func(name string) expr {

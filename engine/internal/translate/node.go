@@ -14,7 +14,7 @@ func (q *query) expr(node *pg.Node) expr {
 	e := q.dispatch(node)
 	checkLength(e.sql)
 	checkLength(e.shown)
-	if key, ok := q.keys[e.sql]; ok && !q.inAggregate && key.kind == e.kind {
+	if key, ok := q.keys[e.identity()]; ok && !q.inAggregate {
 		return key
 	}
 	return e

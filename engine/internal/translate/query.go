@@ -13,11 +13,10 @@ type query struct {
 	// scope has the relations whose columns can be named, by alias.
 	scope map[string]relation
 	from  func() string
-	// keys has what stands for each grouped expression, by its SQL. It is nil without a GROUP BY.
-	keys        map[string]expr
+	// keys has what stands for each grouped expression, by its identity. It is nil without a GROUP BY.
+	keys        map[[3]string]expr
 	inAggregate bool
-	// named collects the aliases of the columns that are read, while it is not nil.
-	named map[string]bool
+	early       *early
 
 	targets                       []expr
 	where, group, having, orderBy []string
@@ -34,8 +33,16 @@ func (q *query) read(n *pg.SelectStmt) *query {
 	}
 	shape := &q.statement.Shape
 	q.readFrom(n.FromClause[0])
+	if q.early != nil {
+		q.early.check()
+	}
 	if n.WhereClause != nil {
-		q.where, shape.Filtered = append(q.where, q.conditions(n.WhereClause)...), true
+		shape.Filtered = true
+		for _, condition := range conjuncts(n.WhereClause) {
+			if q.early == nil || !q.early.keeps(condition) {
+				q.where = append(q.where, q.conditions(condition)...)
+			}
+		}
 	}
 	if n.GroupClause != nil {
 		q.readGroups(n)
@@ -85,7 +92,7 @@ func (q *query) conditions(node *pg.Node) []string {
 }
 
 func (q *query) readGroups(n *pg.SelectStmt) {
-	keys := map[string]expr{}
+	keys := map[[3]string]expr{}
 	for _, node := range n.GroupClause {
 		if position := int(node.GetAConst().GetIval().GetIval()); position >= 1 && position <= len(n.TargetList) {
 			node = n.TargetList[position-1].GetResTarget().Val
@@ -100,7 +107,7 @@ func (q *query) readGroups(n *pg.SelectStmt) {
 		if key.kind == numeric && key.varies() && key.shown != trimmed {
 			key.shown = q.collect("any", key.shown)
 		}
-		keys[e.sql], q.group = key, append(q.group, key.sql)
+		keys[e.identity()], q.group = key, append(q.group, key.sql)
 	}
 	q.keys = keys
 }

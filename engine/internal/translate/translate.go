@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"strings"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/pgsql"
 	"github.com/citibike-tui/citibike-tui/engine/internal/translate/result"
@@ -66,8 +68,7 @@ func caught(err *error) {
 }
 
 // Translate takes one SELECT, without the EXPLAIN or DECLARE before it. Every error is a [*Refusal].
-func (c *Catalog) Translate(sql string) (_ *Statement, err error) {
-	defer caught(&err)
+func (c *Catalog) Translate(sql string) (*Statement, error) {
 	tree, err := pgsql.Parse(sql)
 	if err != nil {
 		return nil, refuse("a statement that cannot be parsed (%v)", err)
@@ -75,8 +76,23 @@ func (c *Catalog) Translate(sql string) (_ *Statement, err error) {
 	if len(tree.Stmts) != 1 || tree.Stmts[0].Stmt.GetSelectStmt() == nil {
 		return nil, refuse("anything but one SELECT")
 	}
+	n := tree.Stmts[0].Stmt.GetSelectStmt()
+	plain, err := c.statement(n, nil)
+	if err != nil || !plain.Shape.Aggregate {
+		return plain, err
+	}
+	if alias := c.largest(n.FromClause[0]); alias != "" {
+		if faster, err := c.statement(n, &early{alias: alias, partials: map[string]expr{}}); err == nil {
+			return faster, nil
+		}
+	}
+	return plain, nil
+}
+
+func (c *Catalog) statement(n *pg.SelectStmt, e *early) (_ *Statement, err error) {
+	defer caught(&err)
 	s := &Statement{params: map[int]kind{}}
-	q := (&query{catalog: c, statement: s}).read(tree.Stmts[0].Stmt.GetSelectStmt())
+	q := (&query{catalog: c, statement: s, early: e}).read(n)
 	outputs := make([]string, len(q.targets))
 	s.Columns = make([]result.Column, len(q.targets))
 	for i, target := range q.targets {
