@@ -27,15 +27,16 @@ func doctor(t *testing.T, p *testbed.Program) map[string]status.Check {
 }
 
 // grantAsDocumented runs the two blocks of SQL in the manual, which are Postgres's and ClickHouse's.
-func grantAsDocumented(t *testing.T, bed *testbed.Bed) {
+// It returns ClickHouse's grants.
+func grantAsDocumented(t *testing.T, bed *testbed.Bed) []string {
 	page, err := os.ReadFile(testbed.ProjectRoot() + "/docs/own-servers.md")
 	testbed.Must(t, err)
 	names := strings.NewReplacer("pipeline", testbed.Tenant, "bikes", bed.PGConfig().Database)
 	blocks := regexp.MustCompile("(?s)```sql\n(.*?);\n```").FindAllStringSubmatch(names.Replace(string(page)), 2)
 	bed.Exec(t, blocks[0][1])
-	for statement := range strings.SplitSeq(blocks[1][1], ";\n") {
-		bed.ExecCH(t, statement)
-	}
+	grants := strings.Split(strings.ReplaceAll(blocks[1][1], " TO "+testbed.Tenant, ""), ";\n")
+	bed.GrantCH(t, grants...)
+	return grants
 }
 
 func TestHostedServersWorkWithTheDocumentedPrivileges(t *testing.T) {
@@ -49,7 +50,7 @@ func TestHostedServersWorkWithTheDocumentedPrivileges(t *testing.T) {
 	}
 	wantExit(t, p, 1, "run", "doctor")
 
-	grantAsDocumented(t, bed)
+	grants := grantAsDocumented(t, bed)
 	run := p.Start(t, "run")
 	s := awaitRoundTrip(t, p)
 	if len(s.Warnings) > 0 {
@@ -67,11 +68,11 @@ func TestHostedServersWorkWithTheDocumentedPrivileges(t *testing.T) {
 		t.Errorf("query: %+v", compared)
 	}
 
-	bed.ExecCH(t, "REVOKE SELECT ON system.parts FROM "+testbed.Tenant)
+	bed.GrantCH(t, append(grants, "REVOKE SELECT ON system.parts")...)
 	awaitStatus(t, p, "the disk pane to name the privilege", func(s status.Status) error {
 		return testbed.Equal(strings.Contains(s.Disk.Error, "system.parts") && !s.Feed.Stale() && !s.Slots.Stale() && !s.Marks.Stale(), true)
 	})
-	bed.ExecCH(t, "GRANT SELECT ON system.parts TO "+testbed.Tenant)
+	bed.GrantCH(t, grants...)
 
 	wantExit(t, p, 0, "teardown --yes", "[x] 4")
 	testbed.Must(t, testbed.Equal(testbed.PG[string](t, bed.Servers, slotNames), ""))

@@ -53,6 +53,10 @@ SET (ready, detail, error, last_run, seconds, recent) =
 -- name: try_lock
 SELECT pg_try_advisory_lock($1, $2);
 
+-- name: campaign
+-- No term begins while a migration holds its lock, as one does when a deleted store is built again.
+SELECT CASE WHEN pg_try_advisory_xact_lock_shared(hashtext('ny_citibike_ctl.migrate')) THEN pg_try_advisory_lock($1, $2) ELSE false END;
+
 -- name: unlock
 SELECT pg_advisory_unlock($1, $2);
 

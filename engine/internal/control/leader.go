@@ -13,10 +13,11 @@ import (
 )
 
 var (
-	wishesSQL  = db.PG("control/routes.sql#wishes")
-	tryLockSQL = db.PG("control/routes.sql#try_lock")
-	unlockSQL  = db.PG("control/routes.sql#unlock")
-	listenSQL  = db.PG("control/routes.sql#listen")
+	wishesSQL   = db.PG("control/routes.sql#wishes")
+	tryLockSQL  = db.PG("control/routes.sql#try_lock")
+	campaignSQL = db.PG("control/routes.sql#campaign")
+	unlockSQL   = db.PG("control/routes.sql#unlock")
+	listenSQL   = db.PG("control/routes.sql#listen")
 )
 
 const (
@@ -95,7 +96,7 @@ func (c *Control) campaign(ctx context.Context, chores []func(context.Context)) 
 	defer db.ClosePG(conn)
 	s := &session{conn: conn}
 	for {
-		won, err := s.lock(ctx, tryLockSQL, leaderLock)
+		won, err := s.lock(ctx, campaignSQL, leaderLock)
 		if err != nil {
 			return err
 		}

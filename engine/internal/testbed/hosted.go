@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -33,12 +34,28 @@ func (b *Bed) Hosted(t testing.TB) []string {
 
 	b.Exec(t, "DROP ROLE IF EXISTS "+Tenant)
 	b.Exec(t, fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'; ALTER DATABASE %s SET timezone = 'Asia/Kathmandu'", Tenant, TenantPassword, local.Admin))
-	b.ExecCH(t, fmt.Sprintf("CREATE USER OR REPLACE %s IDENTIFIED BY '%s' SETTINGS session_timezone = 'America/St_Johns'", Tenant, TenantPassword))
+	b.GrantCH(t)
 	return []string{
 		fmt.Sprintf("CITIBIKE_POSTGRES_URL=postgres://%s:%s@%s/%s?sslmode=verify-full&sslrootcert=%s", Tenant, TenantPassword, b.PGAddress(), local.Admin, authority),
 		fmt.Sprintf("CITIBIKE_CLICKHOUSE_URL=clickhouse://%s:%s@%s?secure=true", Tenant, TenantPassword, terminateTLS(t, https.TLS.Certificates[0], b.CHAddress())),
 		"SSL_CERT_FILE=" + authority, "CITIBIKE_FEED_SOURCE=demo", "TZ=Pacific/Auckland",
 	}
+}
+
+// GrantCH gives [Tenant] exactly these privileges in ClickHouse, each a GRANT statement without its
+// TO. libchdb keeps users only in files that it reads at its start, so the server is restarted.
+func (b *Bed) GrantCH(t testing.TB, grants ...string) {
+	t.Helper()
+	const users = `<clickhouse>
+		<profiles><%[1]s><session_timezone>America/St_Johns</session_timezone></%[1]s></profiles>
+		<users><%[1]s><password>%[2]s</password><profile>%[1]s</profile><grants><query>%[3]s</query></grants></%[1]s></users>
+	</clickhouse>`
+	folder := filepath.Join(root, "shard1", "clickhouse", "users.d")
+	Must(t, os.MkdirAll(folder, 0o700))
+	statements := strings.Join(append([]string{"GRANT USAGE ON *.*"}, grants...), "</query><query>")
+	Must(t, os.WriteFile(filepath.Join(folder, "tenant.xml"), fmt.Appendf(nil, users, Tenant, TenantPassword, statements), 0o600))
+	b.Shards[0].Stop()
+	Must(t, b.Shards[0].Start(t.Context()))
 }
 
 // servePostgresTLS returns the path of the certificate.
