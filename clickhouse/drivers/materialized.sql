@@ -20,3 +20,7 @@ FROM system.tables WHERE database = 'ny_citibike_materialized'
 -- name: readable
 -- A table is listed from the start of its copy, but can be read only once that has succeeded.
 SELECT count() FROM (SELECT * FROM {{.}} LIMIT 1)
+
+-- name: zone
+SELECT serverTimezone(),
+       timezoneOffset(toDateTime('2020-01-01', serverTimezone())) = 0 AND timezoneOffset(toDateTime('2020-07-01', serverTimezone())) = 0

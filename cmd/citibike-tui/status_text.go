@@ -132,7 +132,9 @@ func (r report) mirror(mirror status.Mirror) {
 		}
 		r.row(table.Name, state, count(table.Rows, "row versions"), cmp.Or(table.Error, table.Note))
 	}
-	r.row("commit to visible " + span(mirror.LagSeconds))
+	if mirror.LagSeconds > 0 { // only the builtin driver measures it
+		r.row("commit to visible " + span(mirror.LagSeconds))
+	}
 }
 
 func (r report) disk(disk status.Disk) {

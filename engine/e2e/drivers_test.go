@@ -28,6 +28,17 @@ func awaitRemote(t *testing.T, p *testbed.Program, sql, rows string) {
 	})
 }
 
+// awaitMirrorError waits until route 4 fails with the phrase, and returns its whole error.
+func awaitMirrorError(t *testing.T, p *testbed.Program, phrase string) string {
+	t.Helper()
+	return routeOf(awaitStatus(t, p, phrase, func(s status.Status) error {
+		if route := routeOf(s, "mirror"); route.State != status.Failing || !strings.Contains(route.Error, phrase) {
+			return fmt.Errorf("%+v", route)
+		}
+		return nil
+	}), "mirror").Error
+}
+
 // quietly returns the program on servers where nothing but the test writes.
 func quietly(t *testing.T) (*testbed.Program, *testbed.Bed) {
 	p, bed := testbed.NewProgram(t), testbed.Fresh(t)
@@ -84,7 +95,12 @@ func TestMaterializedPostgreSQLCarriesWhatItCanAndNamesTheRest(t *testing.T) {
 		ALTER TABLE ny_citibike.stations REPLICA IDENTITY FULL`)
 	makeSlots(t, bed, "citibike") // the name that the engine takes by default, dropping any slot that has it
 	p.Env = append(p.Env, "CITIBIKE_MIRROR_DRIVER=materialized_postgresql", "CITIBIKE_MIRROR_TABLES=public.Goals,parted,whole,nans")
+	bed.Exec(t, "CREATE PUBLICATION citibike_ch_publication; ALTER DATABASE citibike SET timezone = 'Europe/London'")
 	run := p.Start(t, "run")
+	for _, obstacle := range []string{"ClickHouse would drop it", "would shift every time"} {
+		_, remedy, _ := strings.Cut(awaitMirrorError(t, p, obstacle), "run: ")
+		bed.Exec(t, remedy)
+	}
 	s := awaitRoutes(t, p, status.Running, "mirror")
 	testbed.Must(t, testbed.Equal(wantPanes(t, s),
 		"stations streaming, station_status streaming, sim_trips streaming, trip_history paused, Goals streaming, parted stopped, whole stopped, nans stopped"))
@@ -129,6 +145,11 @@ func TestMaterializedPostgreSQLCarriesWhatItCanAndNamesTheRest(t *testing.T) {
 	bed.Exec(t, `TRUNCATE "Goals"; ALTER TABLE ny_citibike.sim_trips ADD COLUMN tip int`)
 	wantExit(t, p, 0, "status", "truncated", "column tip was added")
 	wantExit(t, p, 1, "verify", "Goals")
+	testbed.Eventually(t, "a moment between two of ClickHouse's reads", func() error {
+		_, err := bed.PG.Exec(t.Context(), "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name <> 'citibike'")
+		return err
+	})
+	awaitMirrorError(t, p, "was dropped")
 	p.OK(t, "resync", "--all")
 	p.OK(t, "verify")
 

@@ -15,12 +15,17 @@ SELECT current_setting('server_version_num')::int / 10000,
 
 -- name: missing_privileges
 -- Each row is what is missing, and the statement that grants it. $1 is true where the engine builds
--- the deployment, $2 where it reads the slot itself, and $3 where pg_cron is the scheduler.
+-- the deployment, $2 where this role reads the slot, $3 where pg_cron is the scheduler, and $4 where
+-- its jobs are someone else's.
 WITH me AS (SELECT quote_ident(current_user) AS name)
 SELECT 'REPLICATION', format('ALTER ROLE %s REPLICATION', me.name)
 FROM me, pg_roles r
 WHERE $2 AND r.rolname = current_user AND NOT (r.rolsuper OR r.rolreplication)
   AND NOT EXISTS (SELECT FROM pg_roles WHERE rolname = 'rds_replication' AND pg_has_role(oid, 'USAGE'))
+UNION ALL
+SELECT 'EXECUTE on cron.alter_job', format('GRANT EXECUTE ON FUNCTION cron.alter_job TO %s', me.name)
+FROM me, pg_proc f JOIN pg_namespace n ON n.oid = f.pronamespace
+WHERE $4 AND n.nspname = 'cron' AND f.proname = 'alter_job' AND NOT has_function_privilege(f.oid, 'EXECUTE')
 UNION ALL
 SELECT 'CREATE on the database', format('GRANT CREATE ON DATABASE %I TO %s', current_database(), me.name)
 FROM me

@@ -25,3 +25,9 @@ SELECT EXISTS (SELECT FROM pg_logical_slot_peek_binary_changes($1, $2::pg_lsn, 1
 
 -- name: identity
 ALTER TABLE {{ident .Schema .Name}} REPLICA IDENTITY DEFAULT
+
+-- name: zone
+-- The zone of a session that sets none, whether it is UTC all year, and the statement that makes it so.
+SELECT current_setting('timezone'),
+       extract(timezone FROM timestamptz '2020-01-01') = 0 AND extract(timezone FROM timestamptz '2020-07-01') = 0,
+       format('ALTER ROLE %I IN DATABASE %I SET timezone = ''UTC''', current_user, current_database())

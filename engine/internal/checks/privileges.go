@@ -25,15 +25,24 @@ var (
 		"CREATE DATABASE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW, ALTER, INSERT, TRUNCATE, OPTIMIZE, SYSTEM VIEWS ON ny_citibike.*",
 		"URL, CREATE TEMPORARY TABLE ON *.*",
 	}
+	steeringGrants      = []string{"SYSTEM VIEWS ON ny_citibike.*"}
+	materializingGrants = []string{"CREATE DATABASE, DROP DATABASE, DROP TABLE, SELECT ON ny_citibike_materialized.*", "POSTGRES ON *.*"}
 )
 
-const clickHouseSyntaxError = 62
+const (
+	clickHouseSyntaxError = 62
+	materialized          = "materialized_postgresql"
+)
+
+// steers is true where the engine stops and starts what someone else built.
+func (s *Subject) steers() bool { return s.Status.Store.Adopted && !s.Status.Store.ReadOnly }
 
 func (s *Subject) postgresPrivileges(ctx context.Context) (finding, error) {
 	var missing, grants []string
 	var what, grant string
 	store := s.Status.Store
-	rows, _ := s.Servers.PG.Query(ctx, missingPrivilegesSQL, s.builds(), s.builds() && store.Driver == "builtin", store.Scheduler == "pg_cron")
+	rows, _ := s.Servers.PG.Query(ctx, missingPrivilegesSQL, s.builds(), s.builds() && (store.Driver == "builtin" || store.Driver == materialized),
+		store.Scheduler == "pg_cron", s.steers())
 	_, err := pgx.ForEachRow(rows, []any{&what, &grant}, func() error {
 		missing, grants = append(missing, what), append(grants, grant)
 		return nil
@@ -45,6 +54,12 @@ func (s *Subject) clickHousePrivileges(ctx context.Context) (finding, error) {
 	user, needed := s.Servers.CHOptions().Auth.Username, watchingGrants
 	if s.builds() {
 		needed = slices.Concat(buildingGrants, needed)
+	}
+	if s.builds() && s.Status.Store.Driver == materialized {
+		needed = slices.Concat(needed, materializingGrants)
+	}
+	if s.steers() {
+		needed = slices.Concat(needed, steeringGrants)
 	}
 	var missing, grants []string
 	for _, privilege := range needed {

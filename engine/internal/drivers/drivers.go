@@ -55,7 +55,7 @@ func Unused(ctx context.Context, s *db.Servers, t *source.Table) bool {
 // Owed leaves out of wanted the [Unused] tables that have no copy.
 func Owed(ctx context.Context, s *db.Servers, wanted []mirror.Wanted, copies []mirror.Table) []mirror.Wanted {
 	return slices.DeleteFunc(wanted, func(w mirror.Wanted) bool {
-		return !slices.ContainsFunc(copies, func(c mirror.Table) bool { return c.Name == w.Name }) && Unused(ctx, s, w.Table)
+		return !copied(copies, w.Name) && Unused(ctx, s, w.Table)
 	})
 }
 

@@ -38,6 +38,9 @@ func (d *Driver) build(ctx context.Context, s sight, tables []*source.Table) err
 		return fmt.Errorf("publication %s exists, perhaps for another MaterializedPostgreSQL database, and ClickHouse would drop it. If nothing reads it, run: %s",
 			s.publication, db.RenderPG(dropPublicationSQL, s.publication))
 	}
+	if err := d.checkZones(ctx); err != nil {
+		return err
+	}
 	if err := d.remove(ctx, s); err != nil {
 		return err
 	}
