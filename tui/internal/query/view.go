@@ -22,6 +22,11 @@ func (m *Model) View(size layout.Size) []string {
 	verdict = layout.Fill(text.Hang(" ", verdict), layout.Size{W: size.W, H: len(verdict)})
 	left := size.H - 1 - len(verdict)
 	top := layout.Size{W: size.W, H: min(size.H*9/20, 20, left-leastRows)}
+	if m.answered() {
+		// What a short result leaves goes to ClickHouse's text, if that needs it.
+		sent := sqltext.DrawAll(m.kit.Theme, m.outcome.result.RemoteSQL, size.W/2-4)
+		top.H = max(top.H, min(len(sent)+2, left-max(len(m.outcome.result.Rows)+3, leastRows)))
+	}
 	return slices.Concat([]string{m.pathLine(size.W)}, m.statements(top), verdict, m.answer(layout.Size{W: size.W, H: left - top.H}))
 }
 
@@ -38,11 +43,11 @@ func (m *Model) pathLine(width int) string {
 	return text.Spread(" search_path "+path, toggle, width)
 }
 
-// statements gives a narrow screen to the one that has the keyboard.
+// statements gives a narrow screen to the one that has the keyboard, or to the plan.
 func (m *Model) statements(size layout.Size) []string {
 	if narrow := size.W < 120; narrow && m.focus == onEditor {
 		return m.editorBox(size)
-	} else if narrow && m.focus == onSent {
+	} else if narrow && (m.focus == onSent || m.showPlan && m.answered()) {
 		return m.sentBox(size)
 	}
 	return layout.Beside(m.editorBox(layout.Size{W: size.W / 2, H: size.H}), m.sentBox(layout.Size{W: size.W - size.W/2, H: size.H}))
