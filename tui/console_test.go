@@ -119,9 +119,17 @@ func TestQuittingWarnsOnlyOfASlotLeftOnSomeonesOwnServer(t *testing.T) {
 			t.Error("it quit")
 		}
 		d.see(`Selected line`)
-		d.amend(nil)
-		if d.press("q"); !d.quit {
-			t.Error("it did not quit an embedded store")
+		for store, amend := range map[string]func(*status.Status){
+			"an embedded store": nil,
+			"a driver that goes on polling its slot": func(s *status.Status) {
+				s.Servers[0].Embedded, s.Store.Driver, s.Slots.Value.Slots[0].Active = false, "materialized_postgresql", false
+			},
+		} {
+			d.quit = false
+			d.amend(amend)
+			if d.press("q"); !d.quit {
+				t.Errorf("it did not quit %s", store)
+			}
 		}
 	})
 }

@@ -43,8 +43,12 @@ func (m *model) quitFromDialog() tea.Cmd {
 func leftBehind(s status.Status) (status.Slot, bool) {
 	own := slices.ContainsFunc(s.Servers, func(s status.Server) bool { return s.Name == "postgres" && !s.Embedded })
 	readHere := s.Store.Leader && s.Store.Driver == "builtin"
+	// Some drivers poll their slot, which then looks inactive while they run.
+	stopped := slices.ContainsFunc(s.Routes, func(r status.Route) bool {
+		return r.Name == status.RouteMirror && r.State != status.Running && r.State != status.Starting
+	})
 	for _, slot := range s.Slots.Value.Slots {
-		if own && !s.Store.ReadOnly && slot.Ours && (readHere || !slot.Active) {
+		if own && !s.Store.ReadOnly && slot.Ours && (readHere || !slot.Active && stopped) {
 			return slot, true
 		}
 	}

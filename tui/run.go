@@ -22,14 +22,11 @@ import (
 	"github.com/citibike-tui/citibike-tui/tui/internal/dialog"
 	"github.com/citibike-tui/citibike-tui/tui/internal/keymap"
 	"github.com/citibike-tui/citibike-tui/tui/internal/logview"
+	"github.com/citibike-tui/citibike-tui/tui/internal/paint"
 	"github.com/citibike-tui/citibike-tui/tui/internal/rescue"
 	"github.com/citibike-tui/citibike-tui/tui/internal/theme"
 	"github.com/citibike-tui/citibike-tui/tui/internal/ui"
 )
-
-// framesPerSecond is how often Bubble Tea looks for a new frame. At its default
-// of 60, that wait alone could use up the 16 ms that a key has to show.
-const framesPerSecond = 120
 
 // Run shows the console on standard input and output, which must be a terminal,
 // until the user quits or ctx ends. It draws first, opens the engine meanwhile,
@@ -46,7 +43,7 @@ func Run(ctx context.Context, config engine.Config) error {
 	ctx, cancel := context.WithCancel(ctx)
 	kit := ui.Kit{Theme: theme.Detect(), Keys: keys, Now: time.Now}
 	m := newModel(ctx, kit, termenv.Copy)
-	program := tea.NewProgram(m, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	program := paint.Program(ctx, os.Stdout, m, tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
 	context.AfterFunc(ctx, program.Quit)
 
 	var background sync.WaitGroup

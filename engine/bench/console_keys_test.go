@@ -79,8 +79,7 @@ func (k *keyTimer) report(what string) {
 	note("median %.1f ms", millis(quantile(k.samples, 0.5)))
 }
 
-// BenchmarkConsoleKeys runs the real binary in a 200x60 terminal. Its times include the wait for
-// the renderer's next frame.
+// BenchmarkConsoleKeys runs the real binary in a 200x60 terminal.
 func BenchmarkConsoleKeys(b *testing.B) {
 	p := testbed.NewProgram(b)
 	console := testbed.InTerminal(b, p.Command("--feed", largeSystem(b)), 200, 60)

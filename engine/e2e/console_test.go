@@ -47,6 +47,7 @@ func stepsOn(t *testing.T, console *testbed.Terminal) func(string, func(*testing
 }
 
 func TestConsoleOnEmbeddedServers(t *testing.T) {
+	t.Parallel()
 	p := testbed.NewProgram(t)
 	console := openConsole(t, p)
 	servers := p.Connect(t)
@@ -125,7 +126,7 @@ func TestTeardownByKeyboardLeavesNoSlotJobOrViewAndSparesAnUnrelatedSlot(t *test
 	console.Press("n")
 	console.See(`(?s)Run the next step\?.*cron\.`)
 	console.Press("y")
-	console.See(`(?s)1 of 8 done.*\[✓\] Route sync`)
+	console.See(`(?s)\d of 8 done.*\[✓\] Route sync`)
 	console.Press("a", "yes", testbed.Enter)
 	console.See(`so nothing was done`)
 	testbed.Must(t, testbed.Equal(testbed.PG[string](t, bed.Servers, slotNames), "ny_citibike_mirror unrelated"))

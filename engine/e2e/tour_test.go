@@ -46,6 +46,7 @@ func (s tourStop) shownBy(screen string) bool {
 
 // TestDemo starts the binary with no flags on an empty folder, as the README does.
 func TestDemo(t *testing.T) {
+	t.Parallel()
 	p := testbed.NewProgram(t)
 	// At the demo's own pace, a stall would take half a minute to show.
 	p.Env = append(p.Env, "CITIBIKE_FEED_STATUS_EVERY=2s", "CITIBIKE_THRESHOLDS_FEED_AGE=6s")
@@ -76,8 +77,13 @@ func TestDemo(t *testing.T) {
 		testbed.Must(t, testbed.Equal(testbed.PG[int](t, servers, writers, before), testbed.PG[int](t, servers, writers, 0)))
 		console.Press("F")
 		console.Gone(`Caught`)
-		console.Press("m")
-		console.See(`FIXED`)
+		// The last rewrites can reach ClickHouse after a merge, and then need another.
+		for console.See(`press m to merge|FIXED`)[0] != "FIXED" {
+			console.Press("m")
+			console.See(`Merged the row versions`)
+			console.Press("g") // any action clears the answer to the one before
+			console.Gone(`Merged the row versions`)
+		}
 	})
 
 	step("AStrandedSlotRetainsWALUntilTheMirrorIsStarted", func(t *testing.T, console *testbed.Terminal) {

@@ -1,0 +1,104 @@
+// Package paint puts each frame on the terminal as soon as it is made.
+//
+// Bubble Tea v1 paints only on a ticker. One fast enough to show a key within
+// 16 ms uses most of what an idle console may spend, just by waking. So Bubble
+// Tea keeps the terminal's modes and is shown a blank view, and the frames go
+// through here.
+package paint
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"strings"
+	"sync"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Program returns a program on the alternate screen of terminal, which is painted until ctx ends.
+// Each line of the model's view must fill the terminal's width.
+func Program(ctx context.Context, terminal *os.File, model tea.Model, options ...tea.ProgramOption) *tea.Program {
+	s := &screen{File: terminal}
+	frames := make(chan string, 1)
+	go s.follow(ctx, frames)
+	return tea.NewProgram(diverted{model, frames}, append(options, tea.WithOutput(s), tea.WithAltScreen(), tea.WithFPS(1))...)
+}
+
+// diverted is a model whose views go to a channel.
+type diverted struct {
+	tea.Model
+	frames chan string
+}
+
+func (d diverted) Update(msg tea.Msg) (_ tea.Model, cmd tea.Cmd) {
+	d.Model, cmd = d.Model.Update(msg)
+	return d, cmd
+}
+
+// View never waits for a slow terminal: a frame that has not been painted gives way to the next.
+func (d diverted) View() string {
+	frame := d.Model.View()
+	select {
+	case <-d.frames:
+	default:
+	}
+	d.frames <- frame
+	return ""
+}
+
+// screen is the terminal, shared between the frames and Bubble Tea.
+type screen struct {
+	*os.File
+
+	mu sync.Mutex
+	// alternate is false before the program starts, while it is suspended, and once it has ended.
+	alternate bool
+	lines     []string
+}
+
+func (s *screen) follow(ctx context.Context, frames <-chan string) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case frame := <-frames:
+			s.mu.Lock()
+			before := s.lines
+			s.lines = strings.Split(frame, "\n")
+			if changes := s.changes(before); changes != "" {
+				_, _ = s.File.WriteString(changes) // a terminal that has gone ends the program through its input
+			}
+			s.mu.Unlock()
+		}
+	}
+}
+
+// Write passes on Bubble Tea's output. That is rare, and may erase anything, so the whole frame follows it.
+func (s *screen) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.alternate = (s.alternate || bytes.Contains(p, []byte(ansi.SetModeAltScreenSaveCursor))) && !bytes.Contains(p, []byte(ansi.ResetModeAltScreenSaveCursor))
+	n, err := s.File.WriteString(string(p) + s.changes(nil))
+	return min(n, len(p)), err
+}
+
+// WriteString keeps io.WriteString from finding the file's own method.
+func (s *screen) WriteString(text string) (int, error) { return s.Write([]byte(text)) }
+
+// changes draws the lines that differ from before.
+func (s *screen) changes(before []string) string {
+	var out strings.Builder
+	for i, line := range s.lines {
+		if len(before) != len(s.lines) || line != before[i] {
+			out.WriteString(ansi.CursorPosition(1, i+1))
+			out.WriteString(line)
+		}
+	}
+	if !s.alternate || out.Len() == 0 {
+		return ""
+	}
+	// A line that the terminal finds wider than it was measured must not wrap, or the screen would scroll.
+	return ansi.ResetModeAutoWrap + out.String() + ansi.SetModeAutoWrap
+}
