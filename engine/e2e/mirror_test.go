@@ -25,7 +25,7 @@ func TestTableAddedToTheConfigurationIsMirroredVerifiedAndResynced(t *testing.T)
 	run := p.Start(t, "run", "--config", file)
 	awaitRoutes(t, p, status.Running, status.RouteMirror)
 
-	configure("[mirror]\ntables = ['public.goals']\nstorage.goals.codecs.n = 'ZSTD(7)'")
+	configure("[mirror]\ntables = ['public.goals']\nstorage.goals.codecs.n = 'ZSTD(7)'\nstorage.gaols.order_by = ['id']")
 	p.OK(t, "verify", "--config", file)
 	copied := definition()
 	if !strings.Contains(copied, "ZSTD(7)") {
@@ -35,7 +35,9 @@ func TestTableAddedToTheConfigurationIsMirroredVerifiedAndResynced(t *testing.T)
 	testbed.Eventually(t, "a word on the broken file", func() error {
 		return testbed.Equal(strings.Contains(run.Stderr(), "the mirror keeps its tables"), true)
 	})
-	testbed.Must(t, testbed.Equal(run.Terminate(t).Code, 0))
+	if result := run.Terminate(t); result.Code != 0 || strings.Count(result.Stderr, "tables=[gaols]") != 1 {
+		t.Errorf("want exit 0 and one word on the misspelt table, got %+v", result)
+	}
 
 	// These commands run the mirror themselves, without the file.
 	bed.Exec(t, "UPDATE goals SET n = 0 WHERE id = 1")

@@ -24,10 +24,10 @@ SELECT count(*), ARRAY[{{range $i, $c := .Columns}}{{if $i}}, {{end}}
     + count(*) FILTER (WHERE pg_column_size({{ident $c}}) > 256){{end}}]::bigint[]
 FROM (
     SELECT {{range $i, $c := .Columns}}{{if $i}}, {{end}}{{ident $c}}{{end}}
-    FROM {{ident .Schema .Name}} TABLESAMPLE SYSTEM ($1) LIMIT 30000) sample
+    FROM {{ident .Schema .Name}} TABLESAMPLE SYSTEM ($1) LIMIT $2) sample
 
 -- name: sample_share
-SELECT least(100, 100.0 * 300 / greatest(sum(relpages), 1))::real FROM pg_class WHERE oid = ANY ($1)
+SELECT least(100, 100.0 * $2::int / greatest(sum(relpages), 1))::real FROM pg_class WHERE oid = ANY ($1)
 
 -- name: value
 SELECT $1

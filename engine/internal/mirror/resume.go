@@ -16,9 +16,10 @@ type footing struct {
 	slot        source.Slot
 	publication source.Publication
 	ledger      sink.Ledger
+	flushed     wal.LSN
 }
 
-// readFooting reads the slot before the ledger, which is never behind it.
+// readFooting reads the slot, the ledger and the end of the WAL in the order in which they follow each other.
 func readFooting(ctx context.Context, s *db.Servers) (f footing, err error) {
 	if f.slot, err = source.ReadSlot(ctx, s.PG); err != nil {
 		return f, err
@@ -26,7 +27,10 @@ func readFooting(ctx context.Context, s *db.Servers) (f footing, err error) {
 	if f.publication, err = source.ReadPublication(ctx, s.PG); err != nil {
 		return f, err
 	}
-	f.ledger, err = sink.ReadLedger(ctx, s)
+	if f.ledger, err = sink.ReadLedger(ctx, s); err != nil {
+		return f, err
+	}
+	f.flushed, err = source.Flushed(ctx, s.PG)
 	return f, err
 }
 
@@ -46,6 +50,8 @@ func (f footing) gap() string {
 		return "Postgres has invalidated slot " + db.Slot + " and discarded its WAL"
 	case f.slot.Confirmed > f.ledger.Position:
 		return "slot " + db.Slot + " was made again or moved on by someone else"
+	case f.ledger.Position > f.flushed:
+		return "Postgres has gone back to an earlier state"
 	case f.publication.OID != f.ledger.Publication || !f.publication.Complete:
 		return "publication " + db.Publication + " was dropped or altered"
 	}

@@ -105,7 +105,10 @@ func resyncRequests(ctx context.Context, s *db.Servers) (map[string]string, erro
 		requests[table] = request
 		return nil
 	})
-	return requests, err
+	if err != nil {
+		return nil, fmt.Errorf("read the resync requests from Postgres: %w", err)
+	}
+	return requests, nil
 }
 
 func (s *session) endResync(ctx context.Context, t *target) error {

@@ -63,11 +63,23 @@ func (s *session) review(ctx context.Context) error {
 	for name, t := range unwanted {
 		s.retire(name, t)
 	}
+	s.warnOfStrayLayouts(v)
 	if !s.copying && (len(orders) > 0 || s.stream == nil) {
 		s.startJob(orders)
 	}
 	s.reviewed = time.Now()
 	return nil
+}
+
+// warnOfStrayLayouts catches a misspelt table, whose settings would otherwise do nothing without a word.
+func (s *session) warnOfStrayLayouts(v survey) {
+	strays := slices.DeleteFunc(slices.Sorted(maps.Keys(v.layouts)), func(name string) bool {
+		return slices.ContainsFunc(v.wanted, func(w Wanted) bool { return strings.EqualFold(w.Name, name) })
+	})
+	if len(strays) > 0 && !slices.Equal(strays, s.strays) {
+		s.run.Log.Warn("mirror.storage has settings for tables that are not mirrored. Check their names, or add them to mirror.tables", "tables", strays)
+	}
+	s.strays = strays
 }
 
 func (s *session) reviewTable(ctx context.Context, v survey, w Wanted) (*order, error) {

@@ -36,6 +36,7 @@ type session struct {
 	copying  bool
 	reviewed time.Time
 	remark   string
+	strays   []string
 	// calls carries work from the background to the session's goroutine.
 	calls      chan func(context.Context) error
 	life       context.Context

@@ -53,6 +53,9 @@ func TestSlotThatCannotBeTrustedDemandsAResync(t *testing.T) {
 		{"was dropped", func() { r.exec(drop) }},
 		{"was made again", func() { r.exec(drop, "SELECT pg_create_logical_replication_slot('ny_citibike_mirror', 'pgoutput')") }},
 		{"publication ny_citibike_pub was dropped", func() { r.exec("DROP PUBLICATION ny_citibike_pub") }},
+		{"gone back", func() { // as after Postgres's disk is restored from a snapshot
+			r.ExecCH(t, `INSERT INTO ny_citibike._mirror_ledger SELECT revision + 1, replace(document, '"Position":', '"Position":9') FROM ny_citibike._mirror_ledger`)
+		}},
 		{"invalidated", func() {
 			r.exec("ALTER SYSTEM SET max_slot_wal_keep_size = 0", "SELECT pg_reload_conf()")
 			testbed.Eventually(t, "the slot to be lost", func() error {

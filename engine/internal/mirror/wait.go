@@ -88,7 +88,7 @@ func (m *Mirror) awaitLedger(ctx context.Context, position wal.LSN, done func(si
 	healthy, checked := time.Now(), time.Now()
 	for pause := pollEvery / 4; ; pause = min(pause*5/4, 10*pollEvery) {
 		ledger, err := sink.ReadLedger(ctx, m.Servers)
-		if err == nil && ledger.Position >= position {
+		if err == nil && ledger.Position >= position && m.reached(ctx, ledger.Position) {
 			if finished, err := done(ledger); finished || err != nil {
 				return err
 			}
@@ -106,6 +106,12 @@ func (m *Mirror) awaitLedger(ctx context.Context, position wal.LSN, done func(si
 			return errors.Join(err, trouble)
 		}
 	}
+}
+
+// reached is false for a position from before Postgres was restored to an earlier state.
+func (m *Mirror) reached(ctx context.Context, position wal.LSN) bool {
+	flushed, err := source.Flushed(ctx, m.Servers.PG)
+	return err == nil && position <= flushed
 }
 
 // trouble says why the mirror is not delivering now, if it is not.

@@ -18,14 +18,16 @@ var (
 	valueSQL       = db.PG("mirror/copy.sql#value")
 )
 
-// A sample says nothing below the one size, and is not worth taking again above the other.
+// A sample says nothing below the smallest size, and stops at the amplest or at so many pages.
 const (
 	smallestSample = 1000
-	amplestSample  = 10000
+	amplestSample  = 30000
+	samplePages    = 1000
 )
 
 // Sample is what some of a table's rows say of its text columns.
 type Sample struct {
+	// Rows is the amplest size whenever a further sample would say no more.
 	Rows int64
 	// Repetitive names the columns outside the key in which a value occurs ten times or more, on average.
 	Repetitive []string `json:",omitempty"`
@@ -47,11 +49,18 @@ func (t *Table) Sample(ctx context.Context, pg *pgxpool.Pool) (Sample, error) {
 	if len(columns) == 0 {
 		return Sample{Rows: amplestSample}, nil
 	}
-	rows, distinct, err := t.countDistinct(ctx, pg, columns)
+	percent, err := t.samplePercent(ctx, pg)
+	if err != nil {
+		return Sample{}, fmt.Errorf("sample %s: %w", t, err)
+	}
+	rows, distinct, err := t.countDistinct(ctx, pg, columns, percent)
 	if err != nil {
 		return Sample{}, fmt.Errorf("sample %s: %w", t, err)
 	}
 	sample := Sample{Rows: rows}
+	if percent < 100 && rows >= smallestSample {
+		sample.Rows = amplestSample
+	}
 	for i, column := range columns {
 		if rows >= smallestSample && distinct[i]*10 <= rows {
 			sample.Repetitive = append(sample.Repetitive, column)
@@ -60,24 +69,25 @@ func (t *Table) Sample(ctx context.Context, pg *pgxpool.Pool) (Sample, error) {
 	return sample, nil
 }
 
-func (t *Table) countDistinct(ctx context.Context, pg *pgxpool.Pool, columns []string) (rows int64, distinct []int64, err error) {
+func (t *Table) samplePercent(ctx context.Context, pg *pgxpool.Pool) (percent float32, err error) {
 	oids := make([]uint32, len(t.Leaves))
 	for i, l := range t.Leaves {
 		oids[i] = l.OID
 	}
+	err = pg.QueryRow(ctx, sampleShareSQL, oids, samplePages).Scan(&percent)
+	return percent, err
+}
+
+func (t *Table) countDistinct(ctx context.Context, pg *pgxpool.Pool, columns []string, percent float32) (rows int64, distinct []int64, err error) {
 	sql := db.RenderPG(sampleSQL, struct {
 		Schema, Name string
 		Columns      []string
 	}{t.Schema, t.Name, columns})
 	err = pgx.BeginFunc(ctx, pg, func(tx pgx.Tx) error {
-		var percent float32
-		if err := tx.QueryRow(ctx, sampleShareSQL, oids).Scan(&percent); err != nil {
-			return err
-		}
 		if _, err := tx.Exec(ctx, impatientSQL); err != nil {
 			return err
 		}
-		return tx.QueryRow(ctx, sql, pgx.QueryExecModeDescribeExec, percent).Scan(&rows, &distinct)
+		return tx.QueryRow(ctx, sql, pgx.QueryExecModeDescribeExec, percent, amplestSample).Scan(&rows, &distinct)
 	})
 	return rows, distinct, err
 }
