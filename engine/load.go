@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/drivers"
 	"github.com/citibike-tui/citibike-tui/engine/internal/load"
 	"github.com/citibike-tui/citibike-tui/engine/internal/load/history"
 	"github.com/citibike-tui/citibike-tui/engine/internal/load/input"
@@ -95,7 +96,7 @@ func (e *Engine) Load(ctx context.Context, paths []string, options LoadOptions) 
 	}
 	report.Files, err = load.Job{Servers: e.db, Target: target, Files: listing.Files, Deliver: deliver, Progress: options.Progress}.Run(ctx)
 	if absent != "" {
-		report.Notes = append(report.Notes, "the rows are not in ClickHouse yet: "+absent)
+		report.Notes = append(report.Notes, "the rows may not be in ClickHouse yet: "+absent)
 	}
 	return report, e.db.Explain(err)
 }
@@ -132,7 +133,8 @@ func (e *Engine) deliverLoad(ctx context.Context, target load.Target) (delivered
 	case route.Unavailable != "":
 		return false, route.Unavailable, nil
 	}
-	if err = e.awaitMirror(ctx, target.Name()); errors.Is(err, mirror.ErrStopped) {
+	err = e.awaitMirror(ctx, target.Name())
+	if _, unseen := errors.AsType[drivers.Unseen](err); unseen || errors.Is(err, mirror.ErrStopped) {
 		return false, err.Error(), nil
 	}
 	return err == nil, "", err

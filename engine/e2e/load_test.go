@@ -128,6 +128,16 @@ func TestPublishedTripsReachBothEnginesOnceFromFilesAndFromAZip(t *testing.T) {
 	bed.Exec(t, "TRUNCATE ny_citibike.trip_history")
 	wantPhrases(t, p.OK(t, "load", archive), "7,265 inserted, 2,033 skipped. ClickHouse has them too.")
 	wantTripFacts(t, bed, expected.Files)
+	for _, preset := range []string{"real-trips-by-day", "real-busiest-stations", "real-busiest-routes", "real-riders"} {
+		var answer struct {
+			Rows    [][]*string
+			Verdict string
+		}
+		testbed.Must(t, json.Unmarshal([]byte(p.OK(t, "query", "--preset", preset, "--compare", "--format", "json")), &answer))
+		if answer.Verdict != "pushed" || len(answer.Rows) == 0 {
+			t.Errorf("%s is %s, with %d rows", preset, answer.Verdict, len(answer.Rows))
+		}
+	}
 	p.OK(t, "load", fileOf(t, "new.csv", "ride_id,started_at,ended_at\na,2025-01-01 08:00,\n"))
 	testbed.Must(t, testbed.Equal(testbed.CH[string](t, bed.Servers, "SELECT argMax(ride_id, started_at) FROM ny_citibike.trip_history FINAL"), "a"))
 }
@@ -150,7 +160,7 @@ func TestLoadedTableStaysMirroredThroughChangesOfItsColumns(t *testing.T) {
 
 	p.OK(t, "route", "stop", "mirror")
 	stopped := load(`{"id":4}`)
-	wantPhrases(t, stopped.Stdout, "1 inserted", "not in ClickHouse yet", "route start mirror")
+	wantPhrases(t, stopped.Stdout, "1 inserted", "not be in ClickHouse yet", "route start mirror")
 	bad, usage, readOnly := load("{\"id\":5}\n{\"id\":\"\x1b[2J\"}"), load(`{"id":6}`, "--mode", "upsert"), load(`{"id":7}`, "--read-only")
 	wantPhrases(t, bad.Stderr, "goals.jsonl: line 2, column 8")
 	testbed.Must(t, testbed.Equal([4]int{stopped.Code, bad.Code, usage.Code, readOnly.Code}, [4]int{0, 1, 2, 1}))
@@ -201,4 +211,12 @@ func TestKilledLoadLeavesTheTableAsItWasAndNoStagingTable(t *testing.T) {
 	})
 	kill(merging)
 	wantPhrases(t, merging.Stderr(), "40,000 rows", "rows/s", "s left", "merging 1 of 1: rows.csv")
+
+	screen := testbed.InTerminal(t, p.Command("load", fileOf(t, "rows.csv", rows), "--table", "t"), 300, 24)
+	screen.See(`\d+%  40,000 rows  [\d,]+ rows/s  \w+ left  merging 1 of 1`)
+	screen.Press("\x03")
+	screen.See("rows.csv: interrupted")
+	screen.Gone("rows/s")
+	awaitBackends("wait_event = 'PgSleep'", 0)
+	testbed.Must(t, testbed.Equal(testbed.PG[string](t, bed.Servers, state), before))
 }
