@@ -51,6 +51,7 @@ func TestEachModeKeepsItsWordAndMakesItsIndex(t *testing.T) {
 		r.table(replace, "day,v\n1,a\n1,b\n2,c\n", "day,v\n1,d\n1,d\n3,e\n").ok().counts(3, 0, 0, 2)
 		r.want(ordered, "1|d", "1|d", "2|c", "3|e")
 		r.want(indexes, "btree (day)")
+		r.table(replace, "day,v\n1,a\nNULL,b\n").fails(`line 3, column "day"`, "no value")
 	})
 	r.each("files merge in the order given", func(r rig) {
 		slow := "id,v\n" + strings.Repeat("1,first\n", 30_000)

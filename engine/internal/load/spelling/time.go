@@ -49,7 +49,7 @@ func ParseTime(text string) (t Time, ok bool) {
 	if s.rest == "" {
 		return t, true
 	}
-	if !(t.ISO && s.take("T")) {
+	if !t.ISO || !s.take("T") {
 		if s.take(","); !s.take(" ") {
 			return t, false
 		}

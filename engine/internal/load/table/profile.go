@@ -32,9 +32,9 @@ func (s *sighting) keep(at sighting) {
 
 // profile is what all the values of a column have in common.
 type profile struct {
-	values, markers int64
-	first           sighting
-	notBoolean      sighting
+	values, markers    int64
+	first, firstMarker sighting
+	notBoolean         sighting
 	// point and comma read the values as numbers with that decimal mark.
 	point, comma numbers
 	// zeroed has a leading zero, or a plus before a long run of digits, as ids and phone numbers do.
@@ -94,6 +94,7 @@ func (p *profile) seeField(line int64, field records.Field) string {
 func (p *profile) see(at sighting) bool {
 	if spelling.IsMarker(at.value) {
 		p.markers++
+		p.firstMarker.keep(at)
 		return false
 	}
 	p.values++

@@ -63,7 +63,7 @@ func (f *file) infer(c *column) (string, error) {
 	case !notNumber.seen() && !c.strings && !c.zeroed.seen():
 		mark, err := f.markOf(c)
 		return integers[c.as(mark).size], err
-	case d.fit() && (f.separator != 0 || !d.notISO) && !(d.zoned.seen() && d.unzoned.seen()):
+	case d.fit() && (f.separator != 0 || !d.notISO) && d.zoned.seen() != d.unzoned.seen():
 		return d.kind(), nil
 	}
 	// A stray value deserves a word: one after others that fit a type, or a first that is unlike the rest.
@@ -129,6 +129,9 @@ func (f *file) cast(c *column) error {
 	v.Plain = !s.isNumber() && !s.isDate() && s.Type != boolean
 	// Text keeps its markers: NA is also Namibia.
 	if !v.Plain && c.markers > 0 {
+		if slices.Contains(f.target.Key, fold(c.label())) {
+			return c.bad(c.firstMarker, "is no value, so the row cannot be matched by its key. Fill it in, or check --key")
+		}
 		v.Markers = spelling.Markers
 		f.Note("column %s: values such as NULL, NA or blanks, read as NULL: %s", records.Show(c.Name), humanize.Comma(c.markers))
 	}
