@@ -43,7 +43,7 @@ func lead(e expr) string {
 	if e.scale > 0 {
 		digits = fn("replaceOne", fn("toDecimalString", fn("abs", e.sql), decimals), "'.'", "''")
 	}
-	return fn("pg_lead", fn("trimLeft", digits, "'0'"), decimals)
+	return fn("pg_lead", fn("trim", "LEADING '0' FROM "+digits), decimals)
 }
 
 // at divides to a fixed scale, and cuts off the rest.

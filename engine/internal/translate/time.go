@@ -3,6 +3,7 @@ package translate
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -167,6 +168,11 @@ func shift(e, by expr, sign int64) expr {
 	}
 	if !e.kind.isMoment() || by.span == nil || e.isNull() {
 		panic(noOperator(e, "+", by))
+	}
+	// Further than this, the result could well leave ClickHouse's years.
+	const mostDays = 50 * 366
+	if math.Abs(float64(by.span.Months))*30+math.Abs(float64(by.span.Days))+math.Abs(float64(by.span.Microseconds))/microsPerDay > mostDays {
+		panic(refuse("adding more than 50 years"))
 	}
 	if by.span.Months != 0 {
 		e = e.with(fn("addMonths", e.sql, strconv.FormatInt(sign*int64(by.span.Months), 10)))

@@ -19,6 +19,9 @@ import (
 // Schema holds the helpers. It is on no search path, so they never hide a built-in function.
 const Schema = "ny_citibike_fn"
 
+// Each operation is looked at with all those below it, so a longer query is left as it is.
+const mostOperations = 1000
+
 var helpersSQL = db.PG("translate/helpers.sql")
 
 // Install makes the helper functions, as members of the postgres_fdw extension. It is idempotent.
@@ -77,6 +80,12 @@ func (r *rewriter) query(statement *pg.Node) {
 		nodes = append(nodes, node)
 		return node.GetRangeFunction() == nil // its function's name is also a table's and a column's
 	})
+	nodes = slices.DeleteFunc(nodes, func(n *pg.Node) bool {
+		return n.GetAExpr() == nil && n.GetFuncCall() == nil && n.GetTypeCast() == nil && n.GetCoalesceExpr() == nil
+	})
+	if len(nodes) > mostOperations {
+		return
+	}
 	for _, node := range slices.Backward(nodes) { // children first
 		r.readClockOnce(node)
 		r.callHelper(node)

@@ -2,6 +2,7 @@ SELECT md5(t), count(*) FROM samples GROUP BY 1
 SELECT stddev(i), string_agg(v, ',' ORDER BY id) FROM samples
 SELECT at AT TIME ZONE 'CET', count(*) FROM samples GROUP BY 1
 SELECT date_trunc('decade', at), extract(timezone FROM at), count(*) FROM samples GROUP BY 1, 2
+SELECT max(at + interval '500 years') FROM samples
 SELECT avg(until - at) FROM samples
 SELECT n % 0.7, count(*) FROM samples GROUP BY 1
 SELECT count(*) FROM samples WHERE at < 'infinity' OR random() < 2
