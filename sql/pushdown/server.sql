@@ -14,7 +14,7 @@ FROM pg_foreign_server s JOIN pg_foreign_data_wrapper w ON w.oid = s.srvfdw
 WHERE s.srvname = 'ny_citibike_ch_svr'
 
 -- name: wanted
-SELECT wanted FROM ny_citibike_ctl.routes WHERE name = 'pushdown'
+SELECT wanted, coalesce(detail, '') FROM ny_citibike_ctl.routes LEFT JOIN ny_citibike_ctl.activity USING (name) WHERE name = 'pushdown'
 
 -- name: drop
 -- Without CASCADE, so that a view of the user's stops the change and is not lost.
@@ -64,4 +64,10 @@ SELECT EXISTS (
 
 -- name: impatient
 -- A change that waited behind a long query would hold up every later one.
-SET LOCAL lock_timeout = '2s'
+SET LOCAL lock_timeout = '200ms'
+
+-- name: filter_tables
+-- Setting the variable replaces its default, which is not known until the extension has been loaded.
+SELECT pg_catalog.set_config('pg_clickhouse.session_settings', pg_catalog.concat(
+    coalesce(nullif(pg_catalog.current_setting('pg_clickhouse.session_settings', true), ''), 'join_use_nulls 1, group_by_use_nulls 1'),
+    ', final 1, additional_table_filters ', $1::text), true)

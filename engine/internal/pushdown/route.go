@@ -1,6 +1,7 @@
 package pushdown
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -45,12 +46,12 @@ func (d direct) Observe(ctx context.Context) (control.Observed, error) {
 	if err != nil || transport != PGClickHouse {
 		return control.Observed{State: status.Stopped, Dropped: true, Detail: "server " + db.ForeignServer + " is missing"}, err
 	}
-	wanted := d.Adopted
+	wanted, remark := d.Adopted, ""
 	if !wanted {
-		err = d.Servers.PG.QueryRow(ctx, wantedSQL).Scan(&wanted)
+		err = d.Servers.PG.QueryRow(ctx, wantedSQL).Scan(&wanted, &remark)
 	}
 	if !wanted {
 		return control.Observed{State: status.Stopped}, err
 	}
-	return control.Observed{State: status.Running, Detail: "via " + string(PGClickHouse)}, nil
+	return control.Observed{State: status.Running, Detail: cmp.Or(remark, "via "+string(PGClickHouse))}, nil
 }

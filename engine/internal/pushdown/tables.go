@@ -75,7 +75,7 @@ func wantedTables(ctx context.Context, pg querier, copies []mirror.Table) ([]tab
 	var oids []uint32
 	var modifiers []int32
 	for i, c := range slices.Concat(landing, copies) {
-		tables = append(tables, table{name: c.Name, database: c.Database, stored: cmp.Or(c.Stored, c.Name), live: c.Live})
+		tables = append(tables, table{name: c.Name, database: c.Database, stored: stored(c), live: c.Live})
 		for _, col := range c.Columns {
 			if col.Field().Type.Kind != convert.Geometry {
 				places, oids, modifiers = append(places, place{i, col.Name}), append(oids, col.TypeOID), append(modifiers, col.Modifier)
@@ -94,6 +94,8 @@ func wantedTables(ctx context.Context, pg querier, copies []mirror.Table) ([]tab
 	})
 	return tables, err
 }
+
+func stored(c mirror.Table) string { return cmp.Or(c.Stored, c.Name) }
 
 func (t table) equal(other table) bool {
 	return t.name == other.name && t.database == other.database && t.stored == other.stored && t.live == other.live && slices.Equal(t.columns, other.columns)

@@ -40,7 +40,10 @@ func (s *session) begin(ctx context.Context, path string, remote bool) (err erro
 		return err
 	}
 	_, err = s.tx.Exec(ctx, settingsSQL, path, strconv.FormatInt(s.runner.Timeout.Milliseconds(), 10), remote)
-	return err
+	if err != nil || !remote {
+		return err
+	}
+	return s.runner.Link.HideDeleted(ctx, s.tx)
 }
 
 // close leaves nothing of the query behind on the connection, or else closes that.

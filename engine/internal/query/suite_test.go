@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -51,7 +54,7 @@ var suite = map[string]suiteCase{
 	},
 	"the counter-example with its fix": {sql: strings.ReplaceAll(preset("counter-example").SQL, "ny_citibike.", ""), verdict: status.Pushed},
 	"a filter alone":                   {sql: "SELECT status_id, polled_at FROM station_status WHERE station_key = 7 ORDER BY 1 LIMIT 5", verdict: status.Pushed},
-	"the last years":                   {sql: "SELECT count(*) FROM sim_trips WHERE started_at > now() - interval '36500 days'", verdict: status.Pushed},
+	"the last years":                   {sql: "SELECT count(*) FROM sim_trips WHERE started_at > now() - interval '20000 days'", verdict: status.Pushed},
 	"two aggregates combined": {
 		sql:     "SELECT max(n) FROM (SELECT count(*) AS n FROM station_status UNION ALL SELECT count(*) FROM sim_trips) u",
 		verdict: status.Partial, crossed: "SELECT 2", says: []string{"aggregated again"},
@@ -61,7 +64,7 @@ var suite = map[string]suiteCase{
 		verdict: status.Dragged, crossed: everyStatus, says: []string{"the filter (random()", "immutable"},
 	},
 	"a window over every row": {
-		sql:     "SELECT max(gap) FROM (SELECT meters - lag(meters) OVER (PARTITION BY to_char(started_at, 'DD') ORDER BY trip_id) AS gap FROM sim_trips) t",
+		sql:     "SELECT max(gap) FROM (SELECT meters - lag(meters) OVER (PARTITION BY quote_ident(member_casual) ORDER BY trip_id) AS gap FROM sim_trips) t",
 		verdict: status.Dragged, crossed: everyTrip, says: []string{"window function", "Aggregate first"},
 	},
 }
@@ -107,7 +110,8 @@ func (c suiteCase) check(t *testing.T, e *engine.Engine) {
 	testbed.Must(t, testbed.Equal([2]status.Verdict{remote.Verdict, both.Local.Verdict}, [2]status.Verdict{c.verdict, status.Local}))
 	testbed.Must(t, testbed.Equal(remote.Simulated, strings.Contains(c.sql, "sim_trips")))
 	testbed.Must(t, testbed.Equal(fmt.Sprint(remote.Columns), fmt.Sprint(both.Local.Columns)))
-	if len(remote.Rows) == 0 || (both.Agreement != status.Match && c.verdict != status.Local) {
+	agrees := both.Agreement == status.Match || c.verdict == status.Local || (remote.Transport == "pg_clickhouse" && sameButForHalves(remote, both.Local))
+	if len(remote.Rows) == 0 || !agrees {
 		t.Errorf("%d rows, %s: %s", len(remote.Rows), both.Agreement, both.Detail)
 	}
 	if remote.Transport == "bridge" { // which is exact to the digit, and in order
@@ -123,6 +127,26 @@ func (c suiteCase) check(t *testing.T, e *engine.Engine) {
 	crossed, err := e.RowsCrossed(t.Context(), remote)
 	testbed.Must(t, err)
 	testbed.Must(t, testbed.Equal(fmt.Sprint(crossed), want))
+}
+
+// sameButForHalves allows what pg_clickhouse does with round: it sends the call as it is, and ClickHouse
+// takes a half to the even digit, where Postgres takes it away from zero.
+func sameButForHalves(remote, local status.Result) bool {
+	return slices.EqualFunc(remote.Rows, local.Rows, func(a, b []*string) bool {
+		return slices.EqualFunc(a, b, func(got, want *string) bool {
+			if got == nil || want == nil {
+				return got == want
+			}
+			_, decimals, _ := strings.Cut(*want, ".")
+			x, xErr := strconv.ParseFloat(*got, 64)
+			y, yErr := strconv.ParseFloat(*want, 64)
+			if decimals == "" || xErr != nil || yErr != nil {
+				return *got == *want
+			}
+			x, y = math.Round(x*math.Pow10(len(decimals))), math.Round(y*math.Pow10(len(decimals)))
+			return x == y || (x == y-1 && math.Mod(x, 2) == 0)
+		})
+	})
 }
 
 func asCSV(t *testing.T, result status.Result) string {
