@@ -51,7 +51,10 @@ func TestHostedServersWorkWithTheDocumentedPrivileges(t *testing.T) {
 	wantExit(t, p, 1, "run", "doctor")
 
 	grants := grantAsDocumented(t, bed)
+	p.OK(t, "run", "--for", "1ms")
 	run := p.Start(t, "run")
+	awaitRoutes(t, p, status.Running, "sync")
+	p.OK(t, "route", "start", "feed", "trips", "mirror", "pushdown")
 	s := awaitRoundTrip(t, p)
 	if len(s.Warnings) > 0 {
 		t.Errorf("warnings: %+v", s.Warnings)

@@ -23,8 +23,9 @@ var (
 	watchingGrants = []string{"SELECT ON ny_citibike.*", "SELECT ON system.view_refreshes", "SELECT ON system.parts"}
 	buildingGrants = []string{
 		"CREATE DATABASE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW, ALTER, INSERT, TRUNCATE, OPTIMIZE, SYSTEM VIEWS ON ny_citibike.*",
-		"URL, CREATE TEMPORARY TABLE ON *.*",
+		"URL, CREATE TEMPORARY TABLE ON *.*", "TABLE ENGINE ON ReplacingMergeTree", "SELECT ON system.clusters",
 	}
+	clusterGrants = []string{"REMOTE ON *.*", "TABLE ENGINE ON Distributed"}
 	steeringGrants      = []string{"SYSTEM VIEWS ON ny_citibike.*"}
 	materializingGrants = []string{"CREATE DATABASE, DROP DATABASE, DROP TABLE, SELECT ON ny_citibike_materialized.*", "POSTGRES ON *.*"}
 )
@@ -54,6 +55,9 @@ func (s *Subject) clickHousePrivileges(ctx context.Context) (finding, error) {
 	user, needed := s.Servers.CHOptions().Auth.Username, watchingGrants
 	if s.builds() {
 		needed = slices.Concat(buildingGrants, needed)
+	}
+	if s.builds() && s.Servers.Cluster != "" {
+		needed = slices.Concat(needed, clusterGrants)
 	}
 	if s.builds() && s.Status.Store.Driver == materialized {
 		needed = slices.Concat(needed, materializingGrants)
