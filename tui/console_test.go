@@ -134,6 +134,14 @@ func TestQuittingWarnsOnlyOfASlotLeftOnSomeonesOwnServer(t *testing.T) {
 	})
 }
 
+func TestAFigureThatTheDriverDoesNotMeasureIsNotShownAsZero(t *testing.T) {
+	driveOpen(t, func(d *driver) {
+		d.amend(func(s *status.Status) { s.Store.Driver = "external" })
+		d.press("/", "mirrored", "enter")
+		d.see(`(?s)driver external.*Commit to visible: not measured here`)
+	})
+}
+
 func TestCtrlCQuitsFromADialogAndInsistsOnTheSlotWarning(t *testing.T) {
 	driveOpen(t, func(d *driver) {
 		d.amend(func(s *status.Status) { s.Servers[0].Embedded = false })

@@ -132,6 +132,8 @@ func TestTeardownByKeyboardLeavesNoSlotJobOrViewAndSparesAnUnrelatedSlot(t *test
 	testbed.Must(t, testbed.Equal(testbed.PG[string](t, bed.Servers, slotNames), "ny_citibike_mirror unrelated"))
 	console.Press(keyBytes("ctrl+u"), "ny_citibike_mirror", testbed.Enter)
 	console.See(`(?s)\[✓\] The mirror's slot is gone.*\[!\] The services.*Every step that can run from here is done`)
+	console.Press("1")
+	console.See(`No slot, so no WAL is held back`)
 	console.Press("q")
 	testbed.Must(t, console.Wait())
 

@@ -51,6 +51,10 @@ func TestDemo(t *testing.T) {
 	// At the demo's own pace, a stall would take half a minute to show.
 	p.Env = append(p.Env, "CITIBIKE_FEED_STATUS_EVERY=2s", "CITIBIKE_THRESHOLDS_FEED_AGE=6s")
 	console := testbed.InTerminal(t, p.Command(), 80, 24)
+	// The history takes as long as the machine needs, so wait on each of its steps.
+	for console.See(`1 feed .* running +(loading|\d)`)[1] == "loading" {
+		console.Gone(`landing +` + console.See(`landing +(\S+)`)[1])
+	}
 	console.See(`(?s)MADE-UP DATA.*(● running.*){5}feed age \ds .*mirror .* caught up`)
 	servers := p.Connect(t)
 	step := stepsOn(t, console)

@@ -11,13 +11,14 @@ import (
 )
 
 var churn = spec{
-	title:   "Churn in stations",
-	probe:   func(s status.Status) probe { return probeOf(s.Churn) },
-	warns:   []string{status.WarnChurn},
-	draw:    drawChurn,
-	figure:  func(s status.Status) float64 { return float64(s.Churn.Value.LastHour) },
-	charted: "Rewrites in the last hour",
-	unit:    text.Count[float64],
+	title:    "Churn in stations",
+	probe:    func(s status.Status) probe { return probeOf(s.Churn) },
+	warns:    []string{status.WarnChurn},
+	draw:     drawChurn,
+	figure:   func(s status.Status) float64 { return float64(s.Churn.Value.LastHour) },
+	measured: func(s status.Status) bool { return s.Churn.Value.Logged },
+	charted:  "Rewrites in the last hour",
+	unit:     text.Count[float64],
 	meaning: "Every UPDATE of a station, even one that changes nothing, leaves a dead tuple in Postgres, WAL in the slot, and one more row version " +
 		"in ClickHouse that each read must discard. At 1.00× every station has one version. Merges soon hide the evidence, so the hourly count " +
 		"and the most-changed stations come from a log of versions.",

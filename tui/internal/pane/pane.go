@@ -32,6 +32,8 @@ type spec struct {
 	figure  func(status.Status) float64
 	charted string
 	unit    func(float64) string
+	// measured, if set, says whether this deployment has the figure.
+	measured func(status.Status) bool
 
 	meaning string
 	remedy  func(ui.Kit) string
@@ -170,6 +172,9 @@ func (m *Model) body(width int, full bool) []string {
 
 func (m *Model) chart(readings int, size layout.Size) []string {
 	k := m.kit
+	if m.measured != nil && !m.measured(m.status) {
+		return []string{k.Dim(m.charted + ": not measured here")}
+	}
 	line := chart.Line{Points: m.latest(readings), Unit: m.unit, Ink: k.Accent}
 	if m.Troubled() {
 		line.Ink = k.Warn

@@ -13,13 +13,14 @@ import (
 )
 
 var tables = spec{
-	title:   "Mirrored tables",
-	probe:   func(s status.Status) probe { return probeOf(s.Mirror) },
-	warns:   []string{status.WarnSlotLost},
-	draw:    drawTables,
-	figure:  func(s status.Status) float64 { return s.Mirror.Value.LagSeconds * 1000 },
-	charted: "Commit to visible",
-	unit:    millis,
+	title:    "Mirrored tables",
+	probe:    func(s status.Status) probe { return probeOf(s.Mirror) },
+	warns:    []string{status.WarnSlotLost},
+	draw:     drawTables,
+	figure:   func(s status.Status) float64 { return s.Mirror.Value.LagSeconds * 1000 },
+	measured: measuresLag,
+	charted:  "Commit to visible",
+	unit:     millis,
 	meaning: "The mirror copies each table once, then streams its changes. Commit to visible is how long the latest batch took from its " +
 		"commit in Postgres to being readable in ClickHouse. Row counts include superseded versions. A table that meets a change it cannot follow stops alone, and the others go on.",
 	remedy: func(k ui.Kit) string {
@@ -27,6 +28,8 @@ var tables = spec{
 			": the table is copied afresh beside the old one, which answers queries until the two are swapped."
 	},
 }
+
+func measuresLag(s status.Status) bool { return s.Store.Driver == "builtin" }
 
 func drawTables(s scene) []string {
 	mirror := s.Mirror.Value
@@ -53,7 +56,11 @@ func drawTables(s scene) []string {
 		}
 	}
 	lag := s.Dim("commit to visible ") + s.Bold(text.Elapsed(text.Seconds(mirror.LagSeconds)))
-	lines = append(append(lines, text.Spread(lag, s.spark(s.width-28), s.width)), layout.Columns(rows, "lrl", s.width)...)
+	lag = text.Spread(lag, s.spark(s.width-28), s.width)
+	if !measuresLag(s.Status) {
+		lag = s.Dim("driver ") + text.Clean(s.Store.Driver)
+	}
+	lines = append(append(lines, lag), layout.Columns(rows, "lrl", s.width)...)
 	return append(lines, problems...)
 }
 
