@@ -120,15 +120,10 @@ func wantRunning(t *testing.T, bed *testbed.Bed, jobs, views int) {
 		testbed.CH[uint64](t, bed.Servers, "SELECT count() FROM system.view_refreshes WHERE status != 'Disabled'")), fmt.Sprintf(runningJobsAndViews, jobs, views)))
 }
 
-func adopt(t *testing.T, scripts ...string) (*testbed.Program, *testbed.Bed) {
+func TestAdoptedDeploymentIsShownControlledAndTornDownAsItStands(t *testing.T) {
 	p, bed := testbed.NewProgram(t), testbed.Blank(t)
 	p.Env = append(p.Env, bed.Env()...)
-	byHand(t, bed, scripts...)
-	return p, bed
-}
-
-func TestAdoptedDeploymentIsShownControlledAndTornDownAsItStands(t *testing.T) {
-	p, bed := adopt(t, "postgres", "postgres_trips", "landing", "peerdb")
+	byHand(t, bed, "postgres", "postgres_trips", "landing", "peerdb")
 	makeSlots(t, bed, "of_any_name")
 	stopMirror := readSlot(t, bed, "of_any_name")
 	before := catalogs(t, bed)
@@ -171,8 +166,12 @@ func TestAdoptedDeploymentIsShownControlledAndTornDownAsItStands(t *testing.T) {
 	wantSameCatalogs(t, bed, before)
 }
 
-func TestAdoptedDeploymentWithNoTripsIsControlledThroughPeerDB(t *testing.T) {
-	p, bed := adopt(t, "postgres", "landing", "peerdb")
+func TestAdoptedHostedDeploymentWithNoTripsIsControlledThroughPeerDB(t *testing.T) {
+	p, bed := testbed.NewProgram(t), testbed.Blank(t)
+	p.Env = append(p.Env, bed.Hosted(t)...)
+	bed.GrantCH(t, "GRANT SELECT, SYSTEM VIEWS ON ny_citibike.*", "GRANT SELECT ON system.view_refreshes", "GRANT SELECT ON system.parts")
+	byHand(t, bed, "postgres", "landing", "peerdb")
+	bed.Exec(t, "ALTER ROLE tenant REPLICATION; UPDATE cron.job SET username = 'tenant'")
 	bed.ExecCH(t, "DROP TABLE ny_citibike.sim_trips")
 	makeSlots(t, bed, "given_to_peerdb", "peerflow_slot_other")
 	peerDB := apitest.PeerDB(t)
@@ -180,6 +179,8 @@ func TestAdoptedDeploymentWithNoTripsIsControlledThroughPeerDB(t *testing.T) {
 	peerDB.OnDelete = readSlot(t, bed, "given_to_peerdb")
 	p.Env = append(p.Env, "CITIBIKE_MIRROR_DRIVER=peerdb", "CITIBIKE_MIRROR_PEERDB_URL="+peerDB.URL+"/api/v1/",
 		"CITIBIKE_MIRROR_PEERDB_NAME="+apitest.Mirror, "CITIBIKE_MIRROR_PEERDB_PASSWORD="+apitest.Secret)
+	_, grants, _ := strings.Cut(doctor(t, p)["postgres_privileges"].Remedy, "run: ")
+	bed.Exec(t, grants)
 	before := catalogs(t, bed)
 
 	s := awaitRoutes(t, p, status.Running, "feed", "sync", "mirror")
