@@ -84,9 +84,6 @@ const null = "NULL"
 
 func (e expr) isNull() bool { return e.sql == null }
 
-// identity tells apart values that ClickHouse computes alike and Postgres prints otherwise.
-func (e expr) identity() [3]string { return [3]string{e.sql, string(e.kind), e.shown} }
-
 // operand is the SQL in a form that binds tighter than any operator.
 func (e expr) operand() string {
 	if e.loose {

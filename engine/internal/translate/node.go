@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/pgsql"
 	"github.com/citibike-tui/citibike-tui/engine/internal/translate/rewrite"
@@ -11,12 +12,14 @@ import (
 
 // expr translates one expression of the query.
 func (q *query) expr(node *pg.Node) expr {
+	for _, key := range q.keys {
+		if !q.inAggregate && proto.Equal(key.node, node) {
+			return key.value
+		}
+	}
 	e := q.dispatch(node)
 	checkLength(e.sql)
 	checkLength(e.shown)
-	if key, ok := q.keys[e.identity()]; ok && !q.inAggregate {
-		return key
-	}
 	return e
 }
 

@@ -4,6 +4,9 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // query is one SELECT as it is being translated.
@@ -13,8 +16,8 @@ type query struct {
 	// scope has the relations whose columns can be named, by alias.
 	scope map[string]relation
 	from  func() string
-	// keys has what stands for each grouped expression, by its identity. It is nil without a GROUP BY.
-	keys        map[[3]string]expr
+	// keys is nil without a GROUP BY.
+	keys        []groupKey
 	inAggregate bool
 	early       *early
 
@@ -91,8 +94,27 @@ func (q *query) conditions(node *pg.Node) []string {
 	return parts
 }
 
+// groupKey is a grouped expression, and what stands for it outside the aggregates.
+type groupKey struct {
+	node  *pg.Node
+	value expr
+}
+
+// forgetPositions makes two trees equal when their text is.
+func forgetPositions(m protoreflect.Message) {
+	_ = protorange.Range(m, func(path protopath.Values) error { // it returns no error
+		if inner, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
+			if location := inner.Descriptor().Fields().ByName("location"); location != nil {
+				inner.Clear(location)
+			}
+		}
+		return nil
+	})
+}
+
 func (q *query) readGroups(n *pg.SelectStmt) {
-	keys := map[[3]string]expr{}
+	forgetPositions(n.ProtoReflect())
+	keys := []groupKey{}
 	for _, node := range n.GroupClause {
 		if position := int(node.GetAConst().GetIval().GetIval()); position >= 1 && position <= len(n.TargetList) {
 			node = n.TargetList[position-1].GetResTarget().Val
@@ -107,7 +129,7 @@ func (q *query) readGroups(n *pg.SelectStmt) {
 		if key.kind == numeric && key.varies() && key.shown != trimmed {
 			key.shown = q.collect("any", key.shown)
 		}
-		keys[e.identity()], q.group = key, append(q.group, key.sql)
+		keys, q.group = append(keys, groupKey{node, key}), append(q.group, key.sql)
 	}
 	q.keys = keys
 }

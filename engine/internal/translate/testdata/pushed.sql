@@ -14,6 +14,7 @@ SELECT round(f), count(*), count(*), 'constant', 5 FROM samples GROUP BY 1, 4, 5
 SELECT i / 3.0, i / 3.0 + count(*), round(i / 3.0, 1) FROM samples GROUP BY 1
 SELECT max(until - at), round(avg(extract(epoch FROM until - at)) / 60, 1) FROM samples
 SELECT n, round(n, 5), at AT TIME ZONE 'Asia/Tokyo', extract(hour FROM at AT TIME ZONE 'Asia/Tokyo') + count(*) FROM samples GROUP BY 1, 3
+SELECT f, coalesce(f, i), count(*) FROM samples GROUP BY 1, 2
 SELECT -1.5, count(*), avg(id) FROM samples WHERE id < 0 GROUP BY 1
 SELECT v, count(*) FROM samples GROUP BY 1 HAVING coalesce(sum(i), 0) / nullif(count(t), 0) > 1000
 -- Joins.
