@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"time"
 
@@ -19,6 +20,12 @@ const (
 	idleConnections = 8
 	// A connection that has idled for longer may have been dropped on the way.
 	idleTime = time.Minute
+)
+
+// Both are in the form that db.Classify takes for a server that cannot be reached.
+var (
+	errStalled = &net.OpError{Op: "read", Err: errors.New("the server has stopped answering")}
+	errHungUp  = &net.OpError{Op: "read", Err: errors.New("the connection was closed")}
 )
 
 // An insert must not return before it is written, and must not be taken for a repeat of an earlier one.
@@ -77,6 +84,8 @@ func (c *Client) Do(ctx context.Context, q ch.Query) error {
 		err = &clickhouse.Exception{Code: int32(exception.Code), Name: exception.Name, Message: exception.Message}
 	} else if ctx.Err() != nil {
 		err = context.Cause(ctx)
+	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errHungUp
 	}
 	return fmt.Errorf("ClickHouse at %s: %w", c.options.Addr[0], err)
 }

@@ -7,7 +7,6 @@ package sink
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -79,5 +78,3 @@ func (s *Sink) everywhere(ctx context.Context, statements ...string) error {
 	}
 	return nil
 }
-
-var errStalled = errors.New("the server has stopped answering")
