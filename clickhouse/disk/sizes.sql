@@ -3,5 +3,5 @@ SELECT if({sharded:UInt8}, replaceRegexpOne(table, '_local$', ''), table) AS nam
        toInt64(sum(bytes_on_disk)), toInt64(sum(rows)), toInt64(count()),
        toInt64(sum(data_uncompressed_bytes)), toInt64(sum(data_compressed_bytes))
 FROM system.parts
-WHERE database = 'ny_citibike' AND active AND table NOT LIKE '\\_%' AND table NOT LIKE '.%'
+WHERE database IN ('ny_citibike', 'ny_citibike_materialized') AND active AND table NOT LIKE '\\_%' AND table NOT LIKE '.%'
 GROUP BY name

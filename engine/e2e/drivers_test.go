@@ -136,8 +136,8 @@ func TestMaterializedPostgreSQLCarriesWhatItCanAndNamesTheRest(t *testing.T) {
 	p.Start(t, "run")
 	awaitRoutes(t, p, status.Running, "pushdown")
 	p.OK(t, "route", "start", "feed", "sync", "trips")
-	if s := awaitRoundTrip(t, p); s.Churn.Value.Stations != 2 {
-		t.Errorf("%+v", s.Churn)
+	if s := awaitRoundTrip(t, p); s.Churn.Value.Stations != 2 || !strings.Contains(fmt.Sprint(s.Disk.Value), "public.Goals") {
+		t.Errorf("%+v\n%+v", s.Churn, s.Disk)
 	}
 	p.OK(t, "route", "stop", "feed", "sync", "trips")
 	wantNoFailedCheck(t, p)

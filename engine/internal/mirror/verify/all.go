@@ -36,7 +36,11 @@ func All(ctx context.Context, s *db.Servers, snapshot *source.Snapshot, wanted [
 		case i < 0:
 			result.Problem = "ClickHouse has no complete copy of it"
 		default:
-			if result, err = compareOnNodes(ctx, nodes, snapshot, copies[i]); err != nil {
+			holders := nodes
+			if copies[i].Foreign { // it is known to be only on the node that clickhouse.url names
+				holders = []db.Node{{Options: s.CHOptions()}}
+			}
+			if result, err = compareOnNodes(ctx, holders, snapshot, copies[i]); err != nil {
 				return nil, err
 			}
 			result.Problem = cmp.Or(excuse(ctx, s, snapshot, copies[i], result), result.Problem)
