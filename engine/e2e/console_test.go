@@ -133,7 +133,8 @@ func TestTeardownByKeyboardLeavesNoSlotJobOrViewAndSparesAnUnrelatedSlot(t *test
 	console.Press(keyBytes("ctrl+u"), "ny_citibike_mirror", testbed.Enter)
 	console.See(`(?s)\[✓\] The mirror's slot is gone.*\[!\] The services.*Every step that can run from here is done`)
 	console.Press("1")
-	console.See(`No slot, so no WAL is held back`)
+	console.See(`unrelated \(not ours\)`)
+	console.Gone(`ny_citibike_mirror`)
 	console.Press("q")
 	testbed.Must(t, console.Wait())
 

@@ -39,7 +39,7 @@ var paths = map[string]path{
 		"Its slot stays and retains WAL.",
 	},
 	status.RoutePushdown: {
-		5, "PG asks CH", "Postgres asks ClickHouse", "queries",
+		5, "PG asks CH", "Postgres asks ClickHouse", "rows",
 		"Foreign tables in ny_citibike_ch let Postgres hand joins and aggregates to ClickHouse. This route moves queries and stores nothing; search_path decides who answers.",
 		"Queries run in Postgres alone.",
 	},

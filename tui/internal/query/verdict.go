@@ -24,7 +24,8 @@ var meanings = map[status.Verdict]string{
 }
 
 // verdict says where the query ran and why, the most important line first.
-func (m *Model) verdict(width int) []string {
+// Of the notes it gives the last few, since those about rewrites come before those about the data.
+func (m *Model) verdict(width, notes int) []string {
 	k, o := m.kit, m.outcome
 	switch {
 	case m.running != nil:
@@ -41,7 +42,7 @@ func (m *Model) verdict(width int) []string {
 		lines = append(lines, o.agreement(k, width)...)
 	}
 	lines = slices.Concat(lines, labelled(k, "Cause", o.result.Cause, width), labelled(k, "Fix", o.result.Fix, width))
-	for _, note := range o.result.Notes {
+	for _, note := range o.result.Notes[max(len(o.result.Notes)-notes, 0):] {
 		lines = append(lines, labelled(k, "Note", note, width)...)
 	}
 	return lines
@@ -94,7 +95,7 @@ func (m *Model) details() ui.Dialog {
 		if o.err != nil {
 			return o.explain(k, room.W)
 		}
-		lines := m.verdict(room.W)
+		lines := m.verdict(room.W, len(o.result.Notes))
 		if o.unmeasured != nil {
 			lines = append(lines, labelled(k, "Count", o.unmeasured.Error(), room.W)...)
 		}

@@ -17,7 +17,7 @@ import (
 // View draws search_path, the two statements side by side, the verdict and the rows.
 func (m *Model) View(size layout.Size) []string {
 	const leastRows, leastTop = 5, 4
-	verdict := m.verdict(size.W - 2)
+	verdict := m.verdict(size.W-2, max(size.H/12, 1))
 	verdict = verdict[:min(len(verdict), max(size.H-1-leastRows-leastTop, 1), 6)]
 	verdict = layout.Fill(text.Hang(" ", verdict), layout.Size{W: size.W, H: len(verdict)})
 	left := size.H - 1 - len(verdict)

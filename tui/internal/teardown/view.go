@@ -37,7 +37,7 @@ func (m *Model) View(size layout.Size) []string {
 	}
 	box := layout.Box{Title: "Teardown", Badge: text.Join("  ", m.Badge(k), m.progress()), Foot: m.foot(), Focused: true}
 	below := layout.Size{W: size.W, H: size.H - list.H}
-	return append(box.Draw(k.Theme, list, body), layout.Box{Title: "Selected line"}.Draw(k.Theme, below, m.explain(inner.W))...)
+	return append(box.Draw(k.Theme, list, body), layout.Box{Title: "Selected line"}.Draw(k.Theme, below, append(m.explain(inner.W), m.afterwards(inner.W)...))...)
 }
 
 func (m *Model) progress() string {
@@ -106,6 +106,17 @@ func (m *Model) explain(width int) []string {
 	}
 	if len(step.Executes) > 0 && !step.Settled() {
 		lines = append(append(lines, k.Accent("It will execute")), m.executes(step, width)...)
+	}
+	return lines
+}
+
+// afterwards is what the steps below the selected one will execute.
+func (m *Model) afterwards(width int) (lines []string) {
+	steps := m.shown().Steps
+	for _, step := range steps[min(m.cursor.At(m.lines())+1, len(steps)):] {
+		if !step.Settled() && len(step.Executes) > 0 {
+			lines = append(append(lines, "", m.kit.Dim("Then: ")+text.Clean(step.Title)), m.executes(step, width)...)
+		}
 	}
 	return lines
 }
