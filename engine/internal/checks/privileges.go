@@ -25,7 +25,7 @@ var (
 		"CREATE DATABASE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW, ALTER, INSERT, TRUNCATE, OPTIMIZE, SYSTEM VIEWS ON ny_citibike.*",
 		"URL, CREATE TEMPORARY TABLE ON *.*", "TABLE ENGINE ON ReplacingMergeTree", "SELECT ON system.clusters",
 	}
-	clusterGrants = []string{"REMOTE ON *.*", "TABLE ENGINE ON Distributed"}
+	clusterGrants       = []string{"REMOTE ON *.*", "TABLE ENGINE ON Distributed"}
 	steeringGrants      = []string{"SYSTEM VIEWS ON ny_citibike.*"}
 	materializingGrants = []string{"CREATE DATABASE, DROP DATABASE, DROP TABLE, SELECT ON ny_citibike_materialized.*", "POSTGRES ON *.*"}
 )
