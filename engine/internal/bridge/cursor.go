@@ -3,9 +3,8 @@ package bridge
 import (
 	"context"
 	"errors"
-	"io"
+	"net"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -91,7 +90,7 @@ func (s *session) query(statement *translate.Statement, params [][]byte) produce
 		}
 		err = s.clickHouse.Do(ctx, query)
 		// Each connection that was kept from before a restart of ClickHouse fails once.
-		for tries := 0; rows == 0 && hungUp(err) && tries < maxStale; tries++ {
+		for tries := 0; rows == 0 && hungUp(err) && tries < maxStale && time.Since(began) < patience; tries++ {
 			err = s.clickHouse.Do(ctx, query)
 		}
 		if err == nil {
@@ -105,7 +104,8 @@ func (s *session) query(statement *translate.Statement, params [][]byte) produce
 const maxStale = 8
 
 func hungUp(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+	failure, ok := errors.AsType[*net.OpError](err)
+	return ok && failure.Op != "dial"
 }
 
 func encode(block *result.Block, columns int, emit func([]byte) error) error {

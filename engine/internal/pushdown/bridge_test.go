@@ -160,7 +160,13 @@ func (r *rig) outlives(t *testing.T, remote, local *pgx.Conn) {
 
 	idle := r.session(t, remotePath)
 	sameAnswer(t, idle, local, sql)
+	// Eighteen million rows are more than any buffer on the way holds.
+	reading := r.session(t, remotePath)
+	mustAnswer(t, reading, `BEGIN; DECLARE long NO SCROLL CURSOR FOR
+		SELECT a.status_id, b.polled_at FROM station_status a JOIN station_status b USING (station_key); FETCH long`)
 	r.Shards[0].Kill()
+	_, err = answer(t.Context(), reading, "MOVE ALL IN long")
+	failure(t, err, "HV000", "ClickHouse")
 	_, err = answer(t.Context(), remote, sql)
 	failure(t, err, "HV000", "Check that ClickHouse is running")
 	testbed.Eventually(t, "the route to fail", func() error { return testbed.Equal(r.state(t).State, status.Failing) })
