@@ -92,10 +92,10 @@ func (t *tracer) descend(n *Node, above step) {
 		above = step{w, n}
 	}
 	for _, child := range n.Children {
-		switch {
-		case child.Relationship == "SubPlan":
+		switch child.Relationship {
+		case "SubPlan":
 			t.descend(child, step{probing, n})
-		case child.Relationship == "InitPlan":
+		case "InitPlan":
 			t.ctes[child.SubplanName] = child
 			t.descend(child, step{})
 		default:

@@ -29,8 +29,8 @@ func TestLocalPath(t *testing.T) {
 	})
 
 	t.Run("points at a mistake in characters, and says what to do", func(t *testing.T) {
-		testbed.Must(t, testbed.Equal(fails(t, e, onLocal("SELECT '東京',\n nmae FROM stations"), `"stations.name"`).Position, 15))
-		testbed.Must(t, testbed.Equal(fails(t, e, onLocal("SELECT 1 / (capacity - 21) FROM stations"), "division by zero").Position, 0))
+		testbed.Must(t, testbed.Equal(fails(t, e, onLocal("SELECT '東京',\n namex FROM stations"), `"stations.name"`), 15))
+		testbed.Must(t, testbed.Equal(fails(t, e, onLocal("SELECT 1 / (capacity - 21) FROM stations"), "division by zero"), 0))
 		for sql, phrase := range map[string]string{
 			"SELECT 1; SELECT 2":                           "one statement at a time",
 			"-- nothing":                                   "no statement",

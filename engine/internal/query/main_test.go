@@ -51,16 +51,16 @@ func value(t *testing.T, e *engine.Engine, sql string) string {
 	return *run(t, e, onLocal(sql)).Rows[0][0]
 }
 
-// fails wants a fault of the query that says the phrase.
-func fails(t *testing.T, e *engine.Engine, q engine.Query, phrase string) *engine.QueryError {
+// fails wants a fault of the query that says the phrase, and returns its position.
+func fails(t *testing.T, e *engine.Engine, q engine.Query, phrase string) int {
 	t.Helper()
 	_, err := e.Query(t.Context(), q)
 	bad, ok := errors.AsType[*engine.QueryError](err)
 	if !ok || !strings.Contains(bad.Error(), phrase) {
 		t.Errorf("%.200s: got %.300v, want a query's error with %q", q.SQL, err, phrase)
-		return &engine.QueryError{}
+		return -1
 	}
-	return bad
+	return bad.Position
 }
 
 func wantPhrase(t *testing.T, text, phrase string) {

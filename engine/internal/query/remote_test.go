@@ -96,7 +96,7 @@ func TestThroughTheBridge(t *testing.T) {
 		if recent := run(t, e, engine.Query{SQL: suite["the last years"].sql}); recent.RowsCrossed == nil {
 			t.Error("a filter on now() needs a second run to count its one row")
 		}
-		testbed.Must(t, testbed.Equal(fails(t, e, engine.Query{SQL: "SELECT extract(hour FROM polled_at), nope FROM station_status"}, "nope").Position, 38))
+		testbed.Must(t, testbed.Equal(fails(t, e, engine.Query{SQL: "SELECT extract(hour FROM polled_at), nope FROM station_status"}, "nope"), 38))
 		fails(t, e, engine.Query{SQL: "SELECT sum(1 / (capacity - 21)) FROM stations"}, "division by zero")
 	})
 
