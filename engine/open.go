@@ -50,6 +50,9 @@ func (e *Engine) open(ctx context.Context) error {
 	if err := e.settleFeed(ctx); err != nil {
 		return err
 	}
+	if err := e.settleScheduler(ctx); err != nil {
+		return err
+	}
 	if e.ownsStore() {
 		if err := e.store.Announce(ctx); err != nil {
 			return err

@@ -85,7 +85,7 @@ func (e *Engine) revive(ctx context.Context) error {
 		return err
 	}
 	_, err = schema.ClaimFeed(ctx, e.db, shownFeed(e.config.Feed.Source))
-	return err
+	return errors.Join(err, schema.SetScheduler(ctx, e.db, e.config.Sync.Scheduler))
 }
 
 // run lets this process run the routes, whenever no other process leads.

@@ -8,6 +8,8 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/internal/cron"
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/factsync"
+	"github.com/citibike-tui/citibike-tui/engine/internal/local"
+	"github.com/citibike-tui/citibike-tui/engine/internal/schema"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -21,6 +23,21 @@ func defaultSyncConfig() SyncConfig { return SyncConfig{Scheduler: "engine"} }
 
 func (c *SyncConfig) validate() error {
 	return oneOf("sync.scheduler", &c.Scheduler, "engine", "pg_cron")
+}
+
+// settleScheduler lets `status` and `route` see routes 2 and 3 as they run, whatever their own settings.
+func (e *Engine) settleScheduler(ctx context.Context) error {
+	switch {
+	case !e.ours():
+	case e.tenure() == local.Visit:
+		// A server that is down is for the panes to report.
+		if stored, err := schema.Scheduler(ctx, e.db); err == nil {
+			e.config.Sync.Scheduler = stored
+		}
+	case e.tenure() == local.Serve && (e.store == nil || e.store.Owner()):
+		return schema.SetScheduler(ctx, e.db, e.config.Sync.Scheduler)
+	}
+	return nil
 }
 
 func (e *Engine) usesCron() bool { return e.config.Sync.Scheduler == "pg_cron" }

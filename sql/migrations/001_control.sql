@@ -5,7 +5,9 @@ CREATE SCHEMA IF NOT EXISTS ny_citibike;
 CREATE TABLE ny_citibike_ctl.store (
     only_row       boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     feed           text,
-    teardown_began timestamptz
+    teardown_began timestamptz,
+    -- sync.scheduler of the engine that started last.
+    scheduler      text NOT NULL DEFAULT 'engine'
 );
 INSERT INTO ny_citibike_ctl.store DEFAULT VALUES;
 

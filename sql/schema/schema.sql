@@ -17,6 +17,12 @@ SELECT coalesce(feed, '') FROM ny_citibike_ctl.store;
 -- name: claim_feed
 UPDATE ny_citibike_ctl.store SET feed = $1 WHERE feed IS NULL;
 
+-- name: scheduler
+SELECT scheduler FROM ny_citibike_ctl.store;
+
+-- name: set_scheduler
+UPDATE ny_citibike_ctl.store SET scheduler = $1 WHERE scheduler <> $1;
+
 -- name: first_start
 ALTER ROLE citibike PASSWORD {{literal .Password}};
 CREATE DATABASE citibike;

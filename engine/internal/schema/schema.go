@@ -15,6 +15,9 @@ var (
 	inspectSQL   = db.PG("schema/schema.sql#inspect")
 	feedSQL      = db.PG("schema/schema.sql#feed")
 	claimFeedSQL = db.PG("schema/schema.sql#claim_feed")
+
+	schedulerSQL    = db.PG("schema/schema.sql#scheduler")
+	setSchedulerSQL = db.PG("schema/schema.sql#set_scheduler")
 )
 
 // Kind says who built what the servers hold.
@@ -71,6 +74,18 @@ func ClaimFeed(ctx context.Context, s *db.Servers, feed string) (string, error) 
 		return "", err
 	}
 	return Feed(ctx, s)
+}
+
+// Scheduler returns what [SetScheduler] last stored.
+func Scheduler(ctx context.Context, s *db.Servers) (scheduler string, err error) {
+	err = s.PG.QueryRow(ctx, schedulerSQL).Scan(&scheduler)
+	return scheduler, err
+}
+
+// SetScheduler stores what runs routes 2 and 3.
+func SetScheduler(ctx context.Context, s *db.Servers, scheduler string) error {
+	_, err := s.PG.Exec(ctx, setSchedulerSQL, scheduler)
+	return err
 }
 
 func tooNew(have, known int) error {
