@@ -44,7 +44,7 @@ func partsTotal(b *testing.B, bed *testbed.Bed, column, database, table string) 
 }
 
 // discardStream calls write, and then times a consumer that reads that transaction and throws it
-// away. It has the mirror's socket and the mirror's options.
+// away. It reads the same Unix socket through plain pgx, with the mirror's options.
 func discardStream(b *testing.B, bed *testbed.Bed, write func()) time.Duration {
 	ctx := b.Context()
 	conn, err := wal.Connect(ctx, &bed.PGConfig().Config)

@@ -84,6 +84,7 @@ func Open(ctx context.Context, config *pgconn.Config, o Options) (*Stream, error
 		chunks: make(chan Chunk, queuedChunk), spare: make(chan Chunk, queuedChunk),
 	}
 	config = config.Copy()
+	config.DialFunc = paced(config.DialFunc)
 	config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
 		s.socket = bufio.NewReaderSize(r, chunkSize)
 		return pgproto3.NewFrontend(s.socket, w)
@@ -187,7 +188,8 @@ func (s *Stream) fill(chunk Chunk) (Chunk, error) {
 			return nil, errors.New("the server is shutting down")
 		}
 	}
-	return chunk, nil
+	// Waiting for the consumer is no silence of the server's.
+	return chunk, s.conn.Conn().SetReadDeadline(time.Time{})
 }
 
 // report is the connection's only writer. A heartbeat asks for a reply, so that silence means trouble.
