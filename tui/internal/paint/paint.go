@@ -7,7 +7,6 @@
 package paint
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"strings"
@@ -79,8 +78,14 @@ func (s *screen) follow(ctx context.Context, frames <-chan string) {
 func (s *screen) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.alternate = (s.alternate || bytes.Contains(p, []byte(ansi.SetModeAltScreenSaveCursor))) && !bytes.Contains(p, []byte(ansi.ResetModeAltScreenSaveCursor))
-	n, err := s.File.WriteString(string(p) + s.changes(nil))
+	text := string(p)
+	if strings.Contains(text, ansi.SetModeAltScreenSaveCursor) {
+		s.alternate = true
+	} else if strings.Contains(text, ansi.ResetModeAltScreenSaveCursor) {
+		// After a resize, tmux would carry part of the last frame over to the main screen.
+		s.alternate, text = false, ansi.CursorHomePosition+ansi.EraseScreenBelow+text
+	}
+	n, err := s.File.WriteString(text + s.changes(nil))
 	return min(n, len(p)), err
 }
 

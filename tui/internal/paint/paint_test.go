@@ -37,7 +37,7 @@ func TestFramesArePaintedByTheirChangesAndOnlyOnTheAlternateScreen(t *testing.T)
 			}
 			synctest.Wait()
 			all, _ := os.ReadFile(file.Name())
-			if got := string(all[read:]); !strings.HasPrefix(got, step.mode) || ansi.Strip(got) != step.want {
+			if got := string(all[read:]); !strings.Contains(got, step.mode) || ansi.Strip(got) != step.want {
 				t.Errorf("%+q wrote %q", step, got)
 			}
 			read = len(all)
