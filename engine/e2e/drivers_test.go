@@ -136,9 +136,10 @@ func TestMaterializedPostgreSQLCarriesWhatItCanAndNamesTheRest(t *testing.T) {
 	p.Start(t, "run")
 	awaitRoutes(t, p, status.Running, "pushdown")
 	p.OK(t, "route", "start", "feed", "sync", "trips")
-	if s := awaitRoundTrip(t, p); s.Churn.Value.Stations != 2 || !strings.Contains(fmt.Sprint(s.Disk.Value), "public.Goals") {
-		t.Errorf("%+v\n%+v", s.Churn, s.Disk)
-	}
+	awaitRoundTrip(t, p)
+	awaitStatus(t, p, "the panes to find the copies", func(s status.Status) error {
+		return errors.Join(testbed.Equal(s.Churn.Value.Stations, 2), testbed.Equal(strings.Contains(fmt.Sprint(s.Disk.Value), "public.Goals"), true))
+	})
 	p.OK(t, "route", "stop", "feed", "sync", "trips")
 	wantNoFailedCheck(t, p)
 
