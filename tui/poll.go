@@ -9,7 +9,7 @@ import (
 const (
 	pollEvery = time.Second
 	// A console that nobody has touched for idleAfter asks the servers less often.
-	idlePollEvery = 3 * time.Second
+	idlePollEvery = 5 * time.Second
 	idleAfter     = 30 * time.Second
 )
 

@@ -46,12 +46,13 @@ type keyTimer struct {
 	samples []time.Duration
 }
 
-func (k *keyTimer) press(key, effect string) {
+// press waits for the list's place to be shown, or to be gone. That is on the last line that a key changes.
+func (k *keyTimer) press(key, place string, shown bool) {
 	// Without a pause of uneven length, every key would arrive just after a frame.
 	time.Sleep(20*time.Millisecond + rand.N(20*time.Millisecond))
 	pressed := time.Now()
 	k.console.Press(key)
-	drawn := k.console.Until(effect, func(screen string) bool { return strings.Contains(screen, effect) })
+	drawn := k.console.Until(place, func(screen string) bool { return strings.Contains(screen, place) == shown })
 	testbed.Must(k.b, testbed.Equal(drawn.After(pressed), true))
 	k.samples = append(k.samples, drawn.Sub(pressed))
 }
@@ -60,16 +61,16 @@ func (k *keyTimer) press(key, effect string) {
 func (k *keyTimer) work(n int64) {
 	place := func(at int64) string { return " " + humanize.Comma(at) + " of " + humanize.Comma(n) + " " }
 	for at := range int64(eachMove) {
-		k.press("j", place(at+2))
+		k.press("j", place(at+2), true)
 	}
 	for range eachMove / 2 {
-		k.press("G", place(n))
-		k.press("g", place(1))
+		k.press("G", place(n), true)
+		k.press("g", place(1), true)
 	}
 	k.console.Press("/")
 	for range eachMove {
-		k.press("7", "/7 ")
-		k.press("\x7f", place(1))
+		k.press("7", place(1), false)
+		k.press("\x7f", place(1), true)
 	}
 	k.console.Press(testbed.Enter)
 }

@@ -57,7 +57,7 @@ func (p *printer) wrap() {
 }
 
 func (p *printer) print(token sqltext.Token) {
-	if w := text.Width(token.Text); p.used+w > p.width && w <= p.width-2 && strings.TrimSpace(token.Text) != "" {
+	if w := text.Width(token.Text) + token.Tail; p.used+w > p.width && w <= p.width-2 && strings.TrimSpace(token.Text) != "" {
 		p.wrap()
 	}
 	var run strings.Builder

@@ -22,10 +22,12 @@ func (m *Model) View(size layout.Size) []string {
 	verdict = layout.Fill(text.Hang(" ", verdict), layout.Size{W: size.W, H: len(verdict)})
 	left := size.H - 1 - len(verdict)
 	top := layout.Size{W: size.W, H: min(size.H*9/20, 20, left-leastRows)}
-	if m.answered() {
-		// What a short result leaves goes to ClickHouse's text, if that needs it.
-		sent := sqltext.DrawAll(m.kit.Theme, m.outcome.result.RemoteSQL, size.W/2-4)
-		top.H = max(top.H, min(len(sent)+2, left-max(len(m.outcome.result.Rows)+3, leastRows)))
+	if m.answered() && m.focus != onEditor && !m.showPlan {
+		// While both are only read, the statements and the result each leave the other what they do not need.
+		half := layout.Size{W: size.W / 2, H: size.H}.Inner()
+		typed, _ := m.editor.View(m.kit.Theme, half, false)
+		sent := sqltext.DrawAll(m.kit.Theme, m.outcome.result.RemoteSQL, half.W)
+		top.H = min(max(len(typed)+2, len(sent)+2, leastTop), max(top.H, left-max(len(m.outcome.result.Rows)+3, leastRows)))
 	}
 	return slices.Concat([]string{m.pathLine(size.W)}, m.statements(top), verdict, m.answer(layout.Size{W: size.W, H: left - top.H}))
 }

@@ -14,6 +14,8 @@ import (
 type Token struct {
 	Text string
 	Ink  theme.Ink
+	// Tail is the width of the brackets and commas straight after it, which should not begin a line.
+	Tail int
 }
 
 // A general highlighter would compile every language's rules into the program
@@ -54,7 +56,12 @@ func Tokens(t *theme.Theme, sql string) []Token {
 		case i+1 < len(parts) && parts[i+1] == "(" && len(part) > 1:
 			ink = t.Function
 		}
-		tokens[i] = Token{part, ink}
+		tokens[i] = Token{Text: part, Ink: ink}
+	}
+	for i := len(parts) - 1; i > 0; i-- {
+		if len(parts[i]) == 1 && strings.Contains("(),;", parts[i]) {
+			tokens[i-1].Tail = tokens[i].Tail + 1
+		}
 	}
 	return tokens
 }
@@ -82,7 +89,7 @@ func Draw(t *theme.Theme, sql string, width int) []string {
 			for _, piece := range text.Break(line, width-len(indent)) {
 				if strings.TrimSpace(line) == "" {
 					piece = line[:min(len(line), max(width-used, 0))]
-				} else if used+text.Width(piece) > width {
+				} else if w := text.Width(piece); used+w > width || used+w+tok.Tail > width && len(indent)+w+tok.Tail <= width {
 					breakLine(indent)
 				}
 				lines[len(lines)-1] += tok.Ink(piece)
