@@ -69,7 +69,7 @@ func (k *keyTimer) work(n int64) {
 	}
 	k.console.Press("/")
 	for range eachMove {
-		k.press("7", place(1), false)
+		k.press("9", place(1), false)
 		k.press("\x7f", place(1), true)
 	}
 	k.console.Press(testbed.Enter)

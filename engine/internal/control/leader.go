@@ -22,7 +22,7 @@ var (
 
 const (
 	campaignEvery  = 250 * time.Millisecond
-	reconcileEvery = time.Second
+	reconcileEvery = 2 * time.Second
 	// sessionTimeout ends a term whose connection has stalled, as one does across a laptop's sleep.
 	sessionTimeout = 10 * time.Second
 )

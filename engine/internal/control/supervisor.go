@@ -17,7 +17,7 @@ var (
 )
 
 const (
-	publishEvery  = 500 * time.Millisecond
+	publishEvery  = time.Second
 	switchTimeout = time.Minute
 	longestPause  = 5 * time.Second
 )

@@ -35,7 +35,7 @@ const (
 	batchTimeout = 2 * time.Minute
 	// A finished refresh wakes the sync. Failing that, it glances for new facts this often, and
 	// compares the stations too once in fullEvery.
-	glanceEvery = 2 * time.Second
+	glanceEvery = 5 * time.Second
 	fullEvery   = time.Minute
 )
 

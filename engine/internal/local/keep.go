@@ -9,13 +9,17 @@ import (
 	"time"
 )
 
-const restartPause = 2 * time.Second
+const (
+	restartPause = 2 * time.Second
+	// haltEvery is how often the owner of running servers looks for another process's request to stop them.
+	haltEvery = time.Second
+)
 
 // keepServers restarts a server that has ended, and keeps it stopped while a halt is asked for.
 func (s *Store) keepServers(life context.Context) {
 	for _, server := range s.servers {
 		s.background.Go(func() {
-			for pause(life, keepEvery) == nil {
+			for awaitChange(life, server) == nil {
 				switch halted, running := s.Halted(), server.Running(); {
 				case halted && running:
 					server.Stop()
@@ -26,6 +30,19 @@ func (s *Store) keepServers(life context.Context) {
 			}
 		})
 	}
+}
+
+// awaitChange returns when it is time to look at a server again: at once if it ends meanwhile.
+func awaitChange(life context.Context, server *Server) error {
+	if !server.Running() {
+		return pause(life, keepEvery)
+	}
+	select {
+	case <-life.Done():
+	case <-server.Exited():
+	case <-time.After(haltEvery):
+	}
+	return life.Err()
 }
 
 func (s *Store) restart(life context.Context, server *Server) {

@@ -23,7 +23,7 @@ var sizesSQL = db.CH("pushdown/tables.sql#sizes")
 
 const (
 	// lookEvery finds what another product's mirror has changed, of which nothing tells.
-	lookEvery   = 2 * time.Second
+	lookEvery   = 5 * time.Second
 	stepTimeout = time.Minute
 )
 

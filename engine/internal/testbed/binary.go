@@ -43,11 +43,19 @@ func NewProgram(t testing.TB) *Program {
 	Must(t, err)
 	home, err := os.MkdirTemp(root, "home-")
 	Must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(home) }) // Main tries again
+	races := filepath.Join(home, "race")
+	t.Cleanup(func() {
+		reports, _ := filepath.Glob(races + ".*")
+		for _, report := range reports {
+			text, _ := os.ReadFile(report)
+			t.Errorf("the program had a data race:\n%s", text)
+		}
+		_ = os.RemoveAll(home) // Main tries again
+	})
 	p := &Program{Path: path, DataDir: filepath.Join(home, "store")}
 	p.Env = []string{
 		"XDG_DATA_HOME=" + home, "XDG_CONFIG_HOME=" + home, "XDG_STATE_HOME=" + home, "TERM=tmux-256color",
-		"CITIBIKE_PROGRAMS_DIR=" + local.ProgramsDir(), "CITIBIKE_DATA_DIR=" + p.DataDir, "GORACE=atexit_sleep_ms=0",
+		"CITIBIKE_PROGRAMS_DIR=" + local.ProgramsDir(), "CITIBIKE_DATA_DIR=" + p.DataDir, "GORACE=atexit_sleep_ms=0 log_path=" + races,
 	}
 	return p
 }
@@ -143,9 +151,7 @@ func (p *Program) Start(t testing.TB, args ...string) *Process {
 	}()
 	t.Cleanup(func() {
 		_ = process.Kill() // it may have ended
-		if <-process.exited; strings.Contains(process.Stderr(), "WARNING: DATA RACE") {
-			t.Errorf("%v had a data race:\n%s", args, process.Stderr())
-		} else if t.Failed() && process.cmd.ProcessState.ExitCode() < 0 {
+		if <-process.exited; t.Failed() && process.cmd.ProcessState.ExitCode() < 0 {
 			t.Logf("%v wrote:\n%s", args, process.Stderr())
 		}
 	})

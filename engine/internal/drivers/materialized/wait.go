@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
@@ -43,7 +44,9 @@ func (d *Driver) delivered(ctx context.Context, position string) (bool, error) {
 // Wait returns when everything committed so far can be read in ClickHouse. It then fails if one of
 // the named tables, or else any, is not mirrored.
 func (d *Driver) Wait(ctx context.Context, tables ...string) error {
-	routes := control.New(d.Servers, nil, d.Route())
+	// A wanted route reads as stopped until the leader that this call's process has started takes it up.
+	const leaderGrace = 10 * time.Second
+	routes, began := control.New(d.Servers, nil, d.Route()), time.Now()
 	err := drivers.AwaitPosition(ctx, d.Servers, func(position *string) (bool, error) {
 		s, err := d.look(ctx)
 		if err != nil {
@@ -57,9 +60,9 @@ func (d *Driver) Wait(ctx context.Context, tables ...string) error {
 			return false, err
 		case route.State == status.Failing:
 			return false, errors.New("the mirror is failing: " + route.Error)
-		case route.State == status.Stopped:
+		case route.State == status.Stopped && (!route.Wanted || time.Since(began) > leaderGrace):
 			return false, mirror.ErrStopped
-		case !s.complete():
+		case route.State == status.Stopped, !s.complete():
 			return false, nil
 		}
 		return d.delivered(ctx, *position)
