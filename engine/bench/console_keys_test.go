@@ -89,6 +89,13 @@ func BenchmarkConsoleKeys(b *testing.B) {
 
 	console.Press("3")
 	console.See(` 1 of 25,000 `)
+	early := keyTimer{b: b, console: console}
+	early.work(manyStations)
+	note("while Postgres builds route 3's first pool for them: median %.1f ms, p99 %.1f ms", millis(quantile(early.samples, 0.5)), millis(quantile(early.samples, 0.99)))
+	servers := p.Connect(b)
+	testbed.Eventually(b, "the pool", func() error {
+		return testbed.Equal(testbed.PG[int](b, servers, "SELECT count(*) FROM ny_citibike.sim_origin"), manyStations)
+	})
 	stations := keyTimer{b: b, console: console}
 	stations.work(manyStations)
 	stations.report("25,000 stations")

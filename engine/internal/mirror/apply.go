@@ -34,7 +34,9 @@ func (s *session) applyChange(ctx context.Context, message []byte) error {
 	if s.pending < batchBytes {
 		return nil
 	}
-	return s.send(ctx)
+	err = s.send(ctx)
+	s.urgent = true // the rest of a large transaction has waited long enough by its commit
+	return err
 }
 
 func (s *session) takes(b *binding) bool {
