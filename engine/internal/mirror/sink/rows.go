@@ -72,8 +72,6 @@ func (s *Sink) InsertRange(ctx context.Context, t Table, r *source.Range, wrote 
 	err := next(ctx)
 	if err == nil && (!t.Whole || len(s.nodes) == 1) {
 		q := insertQuery(t, r.Block)
-		// Parts are cut by bytes alone. Smaller ones would be merged while the copy still needs the CPU.
-		q.Settings = []ch.Setting{{Key: "min_insert_block_size_rows", Value: "0"}}
 		q.OnInput = func(ctx context.Context) error {
 			err := next(ctx)
 			copy(q.Input, r.Block.Input())

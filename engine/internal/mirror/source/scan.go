@@ -21,7 +21,7 @@ var (
 
 const (
 	minRangePages = 256
-	maxRangePages = 65536 // 512 MB: about one ClickHouse part
+	maxRangePages = 16384 // 128 MB: about one ClickHouse part
 	blockBytes    = 4 << 20
 )
 
