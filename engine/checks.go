@@ -19,6 +19,6 @@ func (e *Engine) Checks(ctx context.Context) []status.Check {
 	return checks.Run(ctx, checks.Subject{
 		Servers: e.db, Status: e.Status(ctx), Built: e.kind != schema.Empty, Copies: e.mirror.driver.Copies, QueryLogin: e.runner().Login,
 		Wanted:    e.wantedTables,
-		OutOfStep: e.pushdown.link.OutOfStep,
+		OutOfStep: e.pushdown.OutOfStep,
 	})
 }

@@ -74,7 +74,7 @@ func (e *Engine) trim(ctx context.Context) error {
 		if errs = append(errs, err); deleted > 0 {
 			e.log.Info("removed old facts", "rows", deleted, "older_than", age.String())
 		}
-		if e.config.Mirror.Driver == "builtin" {
+		if e.config.Mirror.Driver == driverBuiltin {
 			errs = append(errs, disk.PurgeMirror(ctx, e.db))
 		}
 	}

@@ -23,7 +23,9 @@ import (
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/feed"
 	"github.com/citibike-tui/citibike-tui/engine/internal/local"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pushdown"
 	"github.com/citibike-tui/citibike-tui/engine/internal/schema"
 	"github.com/citibike-tui/citibike-tui/engine/internal/teardown"
 )
@@ -90,9 +92,9 @@ type Engine struct {
 
 	panes     panes
 	sightings teardown.Memory
-	feed      feedState
+	feed      *feed.Feed
 	mirror    mirrorState
-	pushdown  pushdownState
+	pushdown  *pushdown.Link
 	queries   queryState
 }
 

@@ -41,8 +41,6 @@ func wholeSeconds(key string, d Duration) error {
 	return nil
 }
 
-type feedState struct{ *feed.Feed }
-
 func (e *Engine) feedRoute() control.Route {
 	c := e.config.Feed
 	options := feed.Options{StatusEvery: time.Duration(c.StatusEvery), StationsEvery: time.Duration(c.StationsEvery), Hurry: e.options.Replay}
@@ -61,7 +59,7 @@ func (e *Engine) feedRoute() control.Route {
 	default:
 		options.URL = c.Source
 	}
-	e.feed.Feed = feed.New(e.db, options)
+	e.feed = feed.New(e.db, options)
 	route := e.feed.Route()
 	if (options.Demo || options.Folder != "") && !db.IsLocal(e.db.CHAddress()) {
 		route.Unavailable = fmt.Sprintf("this feed is served on loopback, which ClickHouse at %s cannot reach. Use citibike or the URL of a gbfs.json", e.db.CHAddress())

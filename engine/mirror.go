@@ -43,7 +43,7 @@ type mirrorState struct {
 func (e *Engine) mirrorRoute() control.Route {
 	c := &e.config.Mirror
 	e.mirror.changed = make(chan struct{}, 1)
-	if c.Driver != "builtin" {
+	if c.Driver != driverBuiltin {
 		e.mirror.driver = e.otherMirrorDriver()
 		return e.mirror.driver.Route()
 	}

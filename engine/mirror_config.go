@@ -37,11 +37,11 @@ type TableStorage struct {
 }
 
 func defaultMirrorConfig() MirrorConfig {
-	return MirrorConfig{Driver: "builtin", Interval: Duration(100 * time.Millisecond), ClickPipes: ClickPipesConfig{URL: clickHouseCloudAPI}}
+	return MirrorConfig{Driver: driverBuiltin, Interval: Duration(100 * time.Millisecond), ClickPipes: ClickPipesConfig{URL: clickHouseCloudAPI}}
 }
 
 func (c *MirrorConfig) validate() error {
-	if err := oneOf("mirror.driver", &c.Driver, "builtin", "materialized_postgresql", "peerdb", "clickpipes", "external"); err != nil {
+	if err := oneOf("mirror.driver", &c.Driver, driverBuiltin, driverMaterialized, driverPeerDB, driverClickPipes, driverExternal); err != nil {
 		return err
 	}
 	if interval := time.Duration(c.Interval); interval < 10*time.Millisecond || interval > time.Hour {

@@ -11,8 +11,10 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror"
 )
 
-// The values of mirror.driver besides builtin.
+// The values of mirror.driver.
 const (
+	driverBuiltin      = "builtin"
+	driverExternal     = "external"
 	driverMaterialized = "materialized_postgresql"
 	driverPeerDB       = "peerdb"
 	driverClickPipes   = "clickpipes"

@@ -64,8 +64,8 @@ func (e *Engine) open(ctx context.Context) error {
 			e.log.Warn("an adopted deployment pulls its own feed; the one named is not used", "feed", *source)
 			*source = feedCitiBike
 		}
-		if e.config.Mirror.Driver != "peerdb" && e.config.Mirror.Driver != "clickpipes" {
-			e.config.Mirror.Driver = "external"
+		if e.config.Mirror.Driver != driverPeerDB && e.config.Mirror.Driver != driverClickPipes {
+			e.config.Mirror.Driver = driverExternal
 		}
 	}
 	routes := e.routes(ctx)

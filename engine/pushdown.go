@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 	"github.com/citibike-tui/citibike-tui/engine/internal/pushdown"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
@@ -55,20 +56,18 @@ func hostAndPort(address string) (host string, port uint64, ok bool) {
 	return host, port, true
 }
 
-type pushdownState struct{ link *pushdown.Link }
-
 func (e *Engine) pushdownRoute(ctx context.Context) control.Route {
 	c := e.config.Pushdown
-	e.pushdown.link = &pushdown.Link{
+	e.pushdown = &pushdown.Link{
 		Servers: e.db, Copies: e.mirror.driver.Copies, Changed: e.mirror.changed, Listen: c.Listen, Advertise: c.Advertise,
 		Adopted: e.adopted(), Visiting: e.config.ReadOnly || e.options.Role == Attach,
 	}
 	if c.Via != "auto" {
-		e.pushdown.link.Via = pushdown.Transport(c.Via)
+		e.pushdown.Via = pushdown.Transport(c.Via)
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	return e.pushdown.link.Route(ctx)
+	return e.pushdown.Route(ctx)
 }
 
 // awaitPushdown gives a running route 5 the moment that it needs to follow what the mirror has just
@@ -78,8 +77,8 @@ func (e *Engine) awaitPushdown(ctx context.Context) error {
 		return err
 	}
 	began := time.Now()
-	return until(ctx, func() (bool, error) {
-		differences, err := e.pushdown.link.OutOfStep(ctx)
+	return pace.Until(ctx, pollEvery, func() (bool, error) {
+		differences, err := e.pushdown.OutOfStep(ctx)
 		return len(differences) == 0 || time.Since(began) > probeTimeout, err
 	})
 }

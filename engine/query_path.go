@@ -51,7 +51,7 @@ func (e *Engine) runner() *query.Runner {
 	e.queries.once.Do(func() {
 		c := e.config.Query
 		e.queries.runner = &query.Runner{
-			Servers: e.db, Link: e.pushdown.link, Log: e.log, Timeout: time.Duration(c.Timeout),
+			Servers: e.db, Link: e.pushdown, Log: e.log, Timeout: time.Duration(c.Timeout),
 			User: c.User, Password: c.Password, Ours: e.ours(), Private: e.config.Postgres.URL == "",
 		}
 		if e.life.Err() == nil {

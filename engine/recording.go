@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 	"github.com/citibike-tui/citibike-tui/engine/internal/trips"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
@@ -21,7 +22,7 @@ func (e *Engine) awaitRecording(ctx context.Context) error {
 			return fmt.Errorf("route %s is unavailable: %s", name, route.Unavailable)
 		}
 	}
-	if err := until(ctx, func() (bool, error) { return e.feed.Played(), nil }); err != nil {
+	if err := pace.Until(ctx, pollEvery, func() (bool, error) { return e.feed.Played(), nil }); err != nil {
 		return err
 	}
 	var pane status.Feed
@@ -39,16 +40,10 @@ func (e *Engine) awaitRecording(ctx context.Context) error {
 
 // persist repeats a step until it is done. Its failures are those of a route, which reports them.
 func persist(ctx context.Context, step func(context.Context) (bool, error)) error {
-	for pause := pollEvery; ; pause = min(2*pause, time.Second/2) {
-		if done, err := step(ctx); done && err == nil {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
-		}
-	}
+	return pace.Until(ctx, time.Second/2, func() (bool, error) {
+		done, err := step(ctx)
+		return done && err == nil, nil
+	})
 }
 
 // tripsSettled reports whether route 3 has nothing more to do, or is not meant to do it.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 	"github.com/citibike-tui/citibike-tui/engine/internal/schema"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
@@ -77,7 +78,7 @@ func (e *Engine) revive(ctx context.Context) error {
 	if err := e.store.Resume(); err != nil {
 		return err
 	}
-	err := until(ctx, func() (bool, error) { return e.db.PG.Ping(ctx) == nil && e.db.CH.Ping(ctx) == nil, nil })
+	err := pace.Until(ctx, pollEvery, func() (bool, error) { return e.db.PG.Ping(ctx) == nil && e.db.CH.Ping(ctx) == nil, nil })
 	if err != nil {
 		return err
 	}
@@ -107,25 +108,11 @@ func (e *Engine) run(routes ...string) {
 // wanted. It waits while the route is starting, and returns the state that it reached.
 func (e *Engine) need(ctx context.Context, route string) (state status.Route, err error) {
 	e.run(route)
-	err = until(ctx, func() (bool, error) {
+	err = pace.Until(ctx, pollEvery, func() (bool, error) {
 		state, err = e.control.State(ctx, route)
 		return state.State != status.Starting, err
 	})
 	return state, err
-}
-
-// until polls done until it is true or fails, or ctx ends.
-func until(ctx context.Context, done func() (bool, error)) error {
-	for wait := pollEvery / 5; ; wait = min(2*wait, pollEvery) {
-		if ok, err := done(); ok || err != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(wait):
-		}
-	}
 }
 
 // Wait returns nil when there is nothing left to run: a recorded feed has been played and every row

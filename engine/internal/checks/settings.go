@@ -138,8 +138,12 @@ func collation(f postgresFacts, _ status.Status) finding {
 	if slices.Contains([]string{"c", "posix", "c.utf-8", "c.utf8", "pg_unicode_fast"}, strings.ToLower(f.collation)) {
 		return pass(f.collation + " sorts text by bytes, as ClickHouse does")
 	}
-	return warn(f.collation+" sorts text unlike ClickHouse, so ORDER BY, min, max and < on text can differ between the two paths",
-		`Add COLLATE "C" to such expressions, or create the database with LC_COLLATE 'C'.`)
+	effect := "are not pushed down"
+	if f.pgClickHouse != "" {
+		effect = "can differ between the two paths"
+	}
+	return warn(f.collation+" sorts text unlike ClickHouse, so ORDER BY, min, max and < on text "+effect,
+		"Sort text in an outer query, after aggregating, or create the database with LC_COLLATE 'C'.")
 }
 
 func pgClickHouse(f postgresFacts, _ status.Status) finding {

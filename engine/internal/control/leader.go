@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 )
 
 var (
@@ -40,10 +41,8 @@ func (c *Control) Lead(ctx context.Context, chores ...func(context.Context)) {
 			logged = err.Error()
 			c.log.Warn("no connection to Postgres; the routes wait for it", "error", c.servers.Explain(err).Error())
 		}
-		select {
-		case <-ctx.Done():
+		if pace.Sleep(ctx, campaignEvery) != nil {
 			return
-		case <-time.After(campaignEvery):
 		}
 	}
 }
@@ -103,10 +102,8 @@ func (c *Control) campaign(ctx context.Context, chores []func(context.Context)) 
 		if won {
 			return c.term(ctx, s, chores)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(campaignEvery):
+		if err := pace.Sleep(ctx, campaignEvery); err != nil {
+			return err
 		}
 	}
 }

@@ -3,6 +3,7 @@ package db
 import (
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"strings"
 	"syscall"
@@ -66,6 +67,14 @@ var remedies = map[Class]string{
 	BadCertificate: "Name the server's certificate authority: sslrootcert in postgres.url, or SSL_CERT_FILE for ClickHouse.",
 	Denied:         "Grant that privilege; `citibike-tui doctor` lists what is needed.",
 	DiskFull:       "Free some space on the server's disk. Nothing committed is lost, and the routes resume by themselves.",
+}
+
+// WithDetail adds what pgx leaves out of an error's text: the key or the view that is in the way, or why a connection failed.
+func WithDetail(err error) error {
+	if pg, ok := errors.AsType[*pgconn.PgError](err); ok && pg.Detail != "" {
+		return fmt.Errorf("%w: %.500s", err, strings.TrimSuffix(strings.Join(strings.Fields(pg.Detail), " "), "."))
+	}
+	return err
 }
 
 // explained keeps the cause for errors.Is and errors.As, under a message that is safe to show.

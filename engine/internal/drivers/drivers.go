@@ -18,7 +18,11 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/source"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 )
+
+// PollEvery is the pace of a wait for another product.
+const PollEvery = 200 * time.Millisecond
 
 var hasRowsSQL = db.PG("drivers/slots.sql#has_rows")
 
@@ -30,20 +34,6 @@ func (u Unseen) Error() string { return string(u) }
 
 // ErrOwnPace answers a request for a run now.
 var ErrOwnPace = errors.New("this mirror keeps its own pace, and cannot be asked for a run now")
-
-// Poll calls done until it is true or fails, or ctx ends.
-func Poll(ctx context.Context, done func() (bool, error)) error {
-	for {
-		if ok, err := done(); ok || err != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(200 * time.Millisecond):
-		}
-	}
-}
 
 // Unused reports whether a table is one of the pipeline's own that has no rows. Not every mirror
 // carries all of those, and nothing is missing while they are empty.
@@ -100,5 +90,5 @@ func AwaitPosition(ctx context.Context, s *db.Servers, reached func(position *st
 	if err != nil {
 		return err
 	}
-	return Poll(ctx, func() (bool, error) { return reached(new(flushed.String())) })
+	return pace.Until(ctx, PollEvery, func() (bool, error) { return reached(new(flushed.String())) })
 }

@@ -2,10 +2,10 @@ package feed
 
 import (
 	"context"
-	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/control"
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -60,7 +60,7 @@ func (f *Feed) awaitFirstStations(ctx context.Context) error {
 		if v := views.stations(); err != nil || v.stopped() || (v.ended != 0 && !v.refreshing()) {
 			return err
 		}
-		if err := sleep(ctx, soon, nil); err != nil {
+		if err := pace.Sleep(ctx, soon); err != nil {
 			return err
 		}
 	}
@@ -77,7 +77,7 @@ func (f *Feed) Stop(ctx context.Context) error {
 		if err != nil || (views.stations().stopped() && views.status().stopped()) {
 			return err
 		}
-		if err := sleep(ctx, soon, nil); err != nil {
+		if err := pace.Sleep(ctx, soon); err != nil {
 			return err
 		}
 	}
@@ -141,14 +141,4 @@ func judge(vs views) control.Observed {
 		seen.Error = ""
 	}
 	return seen
-}
-
-// sleep returns early, and with no error, when wakes delivers.
-func sleep(ctx context.Context, d time.Duration, wakes <-chan struct{}) error {
-	select {
-	case <-ctx.Done():
-	case <-wakes:
-	case <-time.After(d):
-	}
-	return ctx.Err()
 }

@@ -36,8 +36,11 @@ func (w *watcher) watch(ctx context.Context, p *player) error {
 		if err != nil {
 			return err
 		}
-		if err := sleep(ctx, pause, w.run.Wakes()); err != nil {
-			return err
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-w.run.Wakes():
+		case <-time.After(pause):
 		}
 	}
 }

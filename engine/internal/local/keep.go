@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 )
 
 const (
@@ -35,7 +37,7 @@ func (s *Store) keepServers(life context.Context) {
 // awaitChange returns when it is time to look at a server again: at once if it ends meanwhile.
 func awaitChange(life context.Context, server *Server) error {
 	if !server.Running() {
-		return pause(life, keepEvery)
+		return pace.Sleep(life, keepEvery)
 	}
 	select {
 	case <-life.Done():
@@ -49,13 +51,13 @@ func (s *Store) restart(life context.Context, server *Server) {
 	s.opts.Log.Warn("the embedded server is down; starting it", "server", server.name)
 	if err := server.Start(life); err != nil && life.Err() == nil {
 		s.opts.Log.Error("the embedded server does not start; trying again", "error", err)
-		_ = pause(life, restartPause) // the caller sees the end of life
+		_ = pace.Sleep(life, restartPause) // the caller sees the end of life
 	}
 }
 
 // standBy takes the servers over, on the same ports, once their owner has gone.
 func (s *Store) standBy(life context.Context) {
-	for pause(life, keepEvery) == nil {
+	for pace.Sleep(life, keepEvery) == nil {
 		if s.Halted() {
 			continue
 		}
@@ -96,7 +98,7 @@ func (s *Store) Halt(ctx context.Context) error {
 
 func (s *Store) awaitStopped(ctx context.Context) error {
 	for len(s.Alive()) > 0 {
-		if err := pause(ctx, pollEvery); err != nil {
+		if err := pace.Sleep(ctx, pollEvery); err != nil {
 			return fmt.Errorf("%v in %s has not stopped yet: %w", s.Alive(), s.opts.Dir, err)
 		}
 	}

@@ -22,6 +22,8 @@ import (
 	"time"
 
 	"gopkg.in/natefinch/lumberjack.v2"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 )
 
 const (
@@ -126,10 +128,8 @@ func (s *Server) awaitPredecessor(ctx context.Context) (*os.File, error) {
 	slow := time.AfterFunc(2*time.Second, func() { s.log.Info("waiting for the processes of an earlier run to end", "server", s.name) })
 	defer slow.Stop()
 	for syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
-		select {
-		case <-ctx.Done():
-			return nil, errors.Join(fmt.Errorf("an earlier %s still uses %s: %w", s.name, s.dir, ctx.Err()), file.Close())
-		case <-time.After(pollEvery):
+		if err := pace.Sleep(ctx, pollEvery); err != nil {
+			return nil, errors.Join(fmt.Errorf("an earlier %s still uses %s: %w", s.name, s.dir, err), file.Close())
 		}
 	}
 	return file, nil

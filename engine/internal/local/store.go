@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 )
 
 // ErrNotRunning says that no process owns the store's servers.
@@ -98,7 +99,7 @@ func (s *Store) enter(ctx, life context.Context) (err error) {
 			}
 			return err
 		}
-		if err := pause(ctx, lockEvery); err != nil {
+		if err := pace.Sleep(ctx, lockEvery); err != nil {
 			return fmt.Errorf("another citibike-tui still uses %s: %w", dir, err)
 		}
 	}
@@ -120,7 +121,7 @@ func (s *Store) raise(ctx context.Context, flag string) error {
 		if won, err := s.hold(flag); won || err != nil {
 			return err
 		}
-		if err := pause(ctx, time.Millisecond); err != nil {
+		if err := pace.Sleep(ctx, time.Millisecond); err != nil {
 			return err
 		}
 	}
@@ -215,13 +216,4 @@ func (s *Store) Close() {
 		s.sweep()
 	}
 	_ = s.locks[0].Close()
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

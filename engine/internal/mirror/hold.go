@@ -12,6 +12,7 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/sink"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/source"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/wal"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 )
 
 var (
@@ -83,7 +84,7 @@ func (s *session) obeyHold(ctx context.Context) error {
 			}
 			s.say("held by verify")
 		}
-		if err := sleep(ctx, pollEvery); err != nil {
+		if err := pace.Sleep(ctx, pollEvery); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/source"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 )
 
 var unfinishedSQL = db.PG("mirror/slot.sql#unfinished")
@@ -97,7 +98,7 @@ func (s *session) awaitVisible(ctx context.Context) error {
 		if err != nil || !unfinished {
 			return err
 		}
-		if err := sleep(ctx, 5*time.Millisecond); err != nil {
+		if err := pace.Sleep(ctx, 5*time.Millisecond); err != nil {
 			return err
 		}
 	}

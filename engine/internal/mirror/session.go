@@ -144,13 +144,3 @@ func (s *session) valueConn(ctx context.Context) (_ *pgx.Conn, err error) {
 	}
 	return s.printer, err
 }
-
-// sleep waits between two looks at a server.
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}

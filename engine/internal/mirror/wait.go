@@ -16,6 +16,7 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/sink"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/source"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/wal"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -102,7 +103,7 @@ func (m *Mirror) awaitLedger(ctx context.Context, position wal.LSN, done func(si
 				return trouble
 			}
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := pace.Sleep(ctx, pause); err != nil {
 			return errors.Join(err, trouble)
 		}
 	}

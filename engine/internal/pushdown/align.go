@@ -2,13 +2,9 @@ package pushdown
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 )
@@ -37,13 +33,13 @@ func (l *Link) align(ctx context.Context, transport Transport, wanted []table) (
 	for _, t := range wanted {
 		f, _ := find(have, t.name)
 		if err := l.alter(ctx, transport, t, f); err != nil {
-			stuck[t.name] = withDetail(err)
+			stuck[t.name] = db.WithDetail(err)
 		}
 	}
 	for _, f := range have {
 		if f.Ours && !slices.ContainsFunc(wanted, func(t table) bool { return t.name == f.Name }) {
 			if err := l.drop(ctx, transport, f.Name); err != nil {
-				stuck[f.Name] = withDetail(err)
+				stuck[f.Name] = db.WithDetail(err)
 			}
 		}
 	}
@@ -102,12 +98,4 @@ func (l *Link) redefine(ctx context.Context, ddl string) error {
 		_, err := tx.Exec(ctx, impatientSQL+";\n"+ddl)
 		return err
 	})
-}
-
-// withDetail adds the part of a Postgres error that names a dependent view, or why a connection failed.
-func withDetail(err error) error {
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Detail != "" {
-		return fmt.Errorf("%w: %s", err, strings.Join(strings.Fields(failure.Detail), " "))
-	}
-	return err
 }

@@ -69,7 +69,7 @@ func (s server) define(ctx context.Context, tx pgx.Tx) error {
 	}
 	if existing != None && existing != s.transport {
 		if err := dropServer(ctx, tx); err != nil {
-			return fmt.Errorf("change the transport from %s to %s: %w", existing, s.transport, withDetail(err))
+			return fmt.Errorf("change the transport from %s to %s: %w", existing, s.transport, db.WithDetail(err))
 		}
 		names = nil
 	}
@@ -116,7 +116,7 @@ func equipBridge(ctx context.Context, tx pgx.Tx) (helpers bool, err error) {
 	}
 	if helpers {
 		if err := rewrite.Install(ctx, tx); err != nil {
-			return false, fmt.Errorf("install the helper functions: %w", withDetail(err))
+			return false, fmt.Errorf("install the helper functions: %w", db.WithDetail(err))
 		}
 	}
 	_, err = tx.Exec(ctx, refusalsTableSQL)
@@ -130,7 +130,7 @@ func (l *Link) reach(ctx context.Context, s server) error {
 		sql, remedy = refusalsSQL, "Set pushdown.listen and pushdown.advertise to where it can"
 	}
 	if _, err := l.Servers.PG.Exec(ctx, sql); err != nil {
-		return fmt.Errorf("the foreign server at %s cannot be read from Postgres: %w. %s", net.JoinHostPort(s.options["host"], s.options["port"]), withDetail(err), remedy)
+		return fmt.Errorf("the foreign server at %s cannot be read from Postgres: %w. %s", net.JoinHostPort(s.options["host"], s.options["port"]), db.WithDetail(err), remedy)
 	}
 	return nil
 }

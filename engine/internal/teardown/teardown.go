@@ -16,6 +16,7 @@ import (
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/drivers"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -151,10 +152,8 @@ func (p *Pipeline) awaitTick(ctx context.Context, l line) error {
 		if time.Now().After(deadline) {
 			return errors.New("it ran, but " + step.Detail)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(50 * time.Millisecond):
+		if err := pace.Sleep(ctx, 50*time.Millisecond); err != nil {
+			return err
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -70,10 +71,8 @@ func Prime(ctx context.Context, s *db.Servers) error {
 			_, err := Backfill(ctx, s, 1, func(status.Backfill) {})
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(retryEvery):
+		if err := pace.Sleep(ctx, retryEvery); err != nil {
+			return err
 		}
 	}
 }

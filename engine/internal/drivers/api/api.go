@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 )
 
 // Phase is a mirror's state, in words that fit both products.
@@ -111,10 +113,8 @@ func (m *Mirror) Follow(ctx context.Context, done func(State) (bool, error)) err
 		if finished, err := done(state); finished || err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
+		if err := pace.Sleep(ctx, pause); err != nil {
+			return err
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/internal/drivers"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/source"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 )
 
 var (
@@ -99,7 +100,7 @@ func (d *Driver) work(ctx context.Context, run *control.Run) error {
 		}
 	}
 	run.Ready()
-	return drivers.Poll(ctx, func() (bool, error) {
+	return pace.Until(ctx, drivers.PollEvery, func() (bool, error) {
 		s, err := d.look(ctx)
 		if err != nil || !s.exists || s.complete() || s.gap() != "" || s.copying || s.live == nil {
 			return false, err

@@ -14,6 +14,7 @@ import (
 	"github.com/citibike-tui/citibike-tui/engine/internal/drivers"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/source"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -74,7 +75,7 @@ func (d *Driver) Start(ctx context.Context) error {
 // Stop implements control.Switch. A first copy that is under way goes on to its end.
 func (d *Driver) Stop(ctx context.Context) error {
 	var p postgresSide
-	err := drivers.Poll(ctx, func() (_ bool, err error) {
+	err := pace.Until(ctx, drivers.PollEvery, func() (_ bool, err error) {
 		var s sight
 		if s, err = d.look(ctx); err != nil {
 			return false, err
@@ -115,7 +116,7 @@ func (d *Driver) dropSlot(ctx context.Context, name string) error {
 func whenFree(ctx context.Context, call func() error) error {
 	const inUse, unfinished = "55006", "0A000"
 	var last error
-	err := drivers.Poll(ctx, func() (bool, error) {
+	err := pace.Until(ctx, drivers.PollEvery, func() (bool, error) {
 		last = call()
 		busy, ok := errors.AsType[*pgconn.PgError](last)
 		return !ok || busy.Code != inUse && busy.Code != unfinished, nil

@@ -66,7 +66,7 @@ func (f *file) blaming(ctx context.Context, step func(tx pgx.Tx, from, to int64)
 			to = middle
 		}
 	}
-	return withDetail(refusal)
+	return db.WithDetail(refusal)
 }
 
 // culprit names the column behind a row's refusal, where there is one.
@@ -99,15 +99,7 @@ func (f *file) advise(refusal error) error {
 	if sqlState(refusal) == uniqueViolation && f.target.Mode != Upsert {
 		remedy = "Remove one of the two, or let the later win with --mode upsert"
 	}
-	return fmt.Errorf("%w. %s", withDetail(refusal), remedy)
-}
-
-// withDetail adds what pgx leaves out of an error's text: the key or the view that is in the way.
-func withDetail(err error) error {
-	if pg, ok := errors.AsType[*pgconn.PgError](err); ok && pg.Detail != "" {
-		return fmt.Errorf("%w: %.300s", err, strings.TrimSuffix(pg.Detail, "."))
-	}
-	return err
+	return fmt.Errorf("%w. %s", db.WithDetail(refusal), remedy)
 }
 
 // explainWidth is for the one refusal that staging can meet.

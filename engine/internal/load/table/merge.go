@@ -37,7 +37,7 @@ func (f *file) merge(ctx context.Context) error {
 	// Emptied first, so that no old row is rewritten or stands in the way of a key.
 	if f.target.Mode == Overwrite && f.First && s.Kind != "" {
 		if err := f.empty(ctx); err != nil {
-			return withDetail(err)
+			return db.WithDetail(err)
 		}
 	}
 	if err := f.reshape(ctx, s, todo); err != nil {

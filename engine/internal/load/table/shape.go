@@ -142,7 +142,7 @@ func (f *file) reshape(ctx context.Context, s shape, todo change) error {
 		return nil
 	}
 	if _, err := f.Tx.Exec(ctx, db.RenderPG(alterSQL, todo)); err != nil {
-		return fmt.Errorf("change the columns of %s: %w", f.target.Name(), withDetail(err))
+		return fmt.Errorf("change the columns of %s: %w", f.target.Name(), db.WithDetail(err))
 	}
 	return nil
 }
@@ -150,7 +150,7 @@ func (f *file) reshape(ctx context.Context, s shape, todo change) error {
 // define runs DDL, and notes what it did.
 func (f *file) define(ctx context.Context, did, statement string) error {
 	if _, err := f.Tx.Exec(ctx, statement); err != nil {
-		return fmt.Errorf("%s: %w", statement, withDetail(err))
+		return fmt.Errorf("%s: %w", statement, db.WithDetail(err))
 	}
 	f.Note("%s", did)
 	return nil

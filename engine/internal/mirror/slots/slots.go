@@ -12,6 +12,7 @@ import (
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/source"
+	"github.com/citibike-tui/citibike-tui/engine/internal/pace"
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
 
@@ -133,10 +134,8 @@ func Behind(ctx context.Context, pg *pgxpool.Pool, name string, grace time.Durat
 		} else if err != nil || bytes == 0 || !active || time.Now().After(deadline) {
 			return bytes, err
 		}
-		select {
-		case <-ctx.Done():
-			return bytes, ctx.Err()
-		case <-time.After(50 * time.Millisecond):
+		if err := pace.Sleep(ctx, 50*time.Millisecond); err != nil {
+			return bytes, err
 		}
 	}
 }
