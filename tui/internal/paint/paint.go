@@ -9,20 +9,42 @@ package paint
 import (
 	"context"
 	"os"
+	"os/signal"
 	"strings"
 	"sync"
+	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
 )
 
 // Program returns a program on the alternate screen of terminal, which is painted until ctx ends.
 // Each line of the model's view must fill the terminal's width.
 func Program(ctx context.Context, terminal *os.File, model tea.Model, options ...tea.ProgramOption) *tea.Program {
-	s := &screen{File: terminal}
+	s := &screen{terminal: terminal}
 	frames := make(chan string, 1)
 	go s.follow(ctx, frames)
-	return tea.NewProgram(diverted{model, frames}, append(options, tea.WithOutput(s), tea.WithAltScreen(), tea.WithFPS(1))...)
+	program := tea.NewProgram(diverted{model, frames}, append(options, tea.WithOutput(s), tea.WithAltScreen(), tea.WithFPS(1))...)
+	go reportSize(ctx, terminal, program)
+	return program
+}
+
+// reportSize stands in for Bubble Tea's own watch on the size, which races with its return from a suspension.
+func reportSize(ctx context.Context, terminal *os.File, program *tea.Program) {
+	changes := make(chan os.Signal, 1)
+	signal.Notify(changes, syscall.SIGWINCH, syscall.SIGCONT)
+	defer signal.Stop(changes)
+	for {
+		if width, height, err := term.GetSize(int(terminal.Fd())); err == nil {
+			program.Send(tea.WindowSizeMsg{Width: width, Height: height})
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-changes:
+		}
+	}
 }
 
 // diverted is a model whose views go to a channel.
@@ -49,7 +71,7 @@ func (d diverted) View() string {
 
 // screen is the terminal, shared between the frames and Bubble Tea.
 type screen struct {
-	*os.File
+	terminal *os.File
 
 	mu sync.Mutex
 	// alternate is false before the program starts, while it is suspended, and once it has ended.
@@ -67,7 +89,7 @@ func (s *screen) follow(ctx context.Context, frames <-chan string) {
 			before := s.lines
 			s.lines = strings.Split(frame, "\n")
 			if changes := s.changes(before); changes != "" {
-				_, _ = s.File.WriteString(changes) // a terminal that has gone ends the program through its input
+				_, _ = s.terminal.WriteString(changes) // a terminal that has gone ends the program through its input
 			}
 			s.mu.Unlock()
 		}
@@ -85,12 +107,9 @@ func (s *screen) Write(p []byte) (int, error) {
 		// After a resize, tmux would carry part of the last frame over to the main screen.
 		s.alternate, text = false, ansi.CursorHomePosition+ansi.EraseScreenBelow+text
 	}
-	n, err := s.File.WriteString(text + s.changes(nil))
+	n, err := s.terminal.WriteString(text + s.changes(nil))
 	return min(n, len(p)), err
 }
-
-// WriteString keeps io.WriteString from finding the file's own method.
-func (s *screen) WriteString(text string) (int, error) { return s.Write([]byte(text)) }
 
 // changes draws the lines that differ from before.
 func (s *screen) changes(before []string) string {

@@ -17,7 +17,7 @@ func TestFramesArePaintedByTheirChangesAndOnlyOnTheAlternateScreen(t *testing.T)
 			t.Fatal(err)
 		}
 		defer file.Close()
-		s, frames, read := &screen{File: file}, make(chan string), 0
+		s, frames, read := &screen{terminal: file}, make(chan string), 0
 		go s.follow(t.Context(), frames)
 		for _, step := range []struct{ frame, mode, want string }{
 			{frame: "a\nb"},
@@ -32,7 +32,7 @@ func TestFramesArePaintedByTheirChangesAndOnlyOnTheAlternateScreen(t *testing.T)
 		} {
 			if step.mode == "" {
 				frames <- step.frame
-			} else if _, err := s.WriteString(step.mode); err != nil {
+			} else if _, err := s.Write([]byte(step.mode)); err != nil {
 				t.Fatal(err)
 			}
 			synctest.Wait()
