@@ -49,6 +49,8 @@ type Model struct {
 	// detail is that of the station detailKey, which may no longer be the selected one.
 	detail    status.StationDetail
 	detailKey int64
+	// moved ends the wait for the cursor to rest.
+	moved context.CancelFunc
 }
 
 type (
@@ -65,7 +67,7 @@ type (
 
 // New returns the screen. It reads nothing until it comes into view.
 func New(ctx context.Context, kit ui.Kit, engine Engine) *Model {
-	m := &Model{ctx: ctx, kit: kit, engine: engine}
+	m := &Model{ctx: ctx, kit: kit, engine: engine, moved: func() {}}
 	m.Filter = field.NewFilter(func() { m.list.narrow(m.Value()) })
 	return m
 }
@@ -113,11 +115,21 @@ func (m *Model) load() tea.Cmd {
 
 // follow asks for the selected station's detail, if the cursor stays on it.
 func (m *Model) follow() tea.Cmd {
+	m.moved()
 	key := m.list.selectedKey()
 	if key == m.detailKey {
 		return nil
 	}
-	return tea.Tick(settle, func(time.Time) tea.Msg { return rested(key) })
+	var staying context.Context
+	staying, m.moved = context.WithCancel(m.ctx)
+	return func() tea.Msg {
+		select {
+		case <-staying.Done():
+			return nil
+		case <-time.After(settle):
+			return rested(key)
+		}
+	}
 }
 
 // Type edits the filter.
