@@ -37,9 +37,6 @@ func Lines(s string) []string {
 	return lines
 }
 
-// Width is the number of cells that s takes, styled or not.
-func Width(s string) int { return ansi.StringWidth(s) }
-
 // Cut shortens s to width cells, marking the cut with an ellipsis.
 func Cut(s string, width int) string { return ansi.Truncate(s, max(width, 0), "…") }
 
