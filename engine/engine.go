@@ -59,6 +59,8 @@ type Options struct {
 	Reload func() (Config, error)
 	// Replay plays a recorded feed as fast as the pipeline takes it.
 	Replay bool
+	// Interactive has the embedded servers that this process starts give way to it when the CPU is short.
+	Interactive bool
 	// MustExist makes Open fail with [ErrNoStore] rather than make a new embedded store.
 	MustExist bool
 }

@@ -122,7 +122,7 @@ func (e *Engine) connect(ctx context.Context) (err error) {
 		e.store, err = local.Open(ctx, local.Options{
 			Dir: c.DataDir, Tenure: e.tenure(), Postgres: at.Postgres == "", ClickHouse: at.ClickHouse == "",
 			Ports:           local.Ports{Postgres: c.Postgres.Port, ClickHouse: c.ClickHouse.Port, ClickHouseHTTP: c.ClickHouse.HTTPPort},
-			MaxSlotWALBytes: int64(c.Postgres.MaxSlotWAL), Programs: e.programs(), Log: e.log,
+			MaxSlotWALBytes: int64(c.Postgres.MaxSlotWAL), Programs: e.programs(), Yield: e.options.Interactive, Log: e.log,
 		})
 		if err != nil {
 			return err

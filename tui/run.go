@@ -50,7 +50,7 @@ func Run(ctx context.Context, config engine.Config) error {
 	journal := logview.NewJournal()
 	background.Go(func() { relay(ctx, journal, program) })
 	background.Go(func() {
-		options := engine.Options{Role: engine.Serve, Logger: slog.New(journal), Confirm: confirmer(ctx, kit, program)}
+		options := engine.Options{Role: engine.Serve, Interactive: true, Logger: slog.New(journal), Confirm: confirmer(ctx, kit, program)}
 		e, err := engine.Open(ctx, config, options)
 		program.Send(opened{e, err})
 		if err == nil {

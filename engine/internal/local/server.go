@@ -27,10 +27,11 @@ import (
 )
 
 const (
-	pollEvery   = 15 * time.Millisecond
-	stopTimeout = 30 * time.Second
-	logFileMB   = 10
-	logFiles    = 3
+	pollEvery     = 15 * time.Millisecond
+	stopTimeout   = 30 * time.Second
+	yieldNiceness = 5
+	logFileMB     = 10
+	logFiles      = 3
 )
 
 // LogFile returns a writer that rotates the file at path, and keeps a few old ones.
@@ -57,6 +58,8 @@ type Server struct {
 	flavour flavour
 	log     *slog.Logger
 	output  io.WriteCloser
+	// yields lowers the server's claim on the CPU.
+	yields bool
 
 	mu      sync.Mutex
 	process *os.Process
@@ -94,6 +97,9 @@ func (s *Server) Start(ctx context.Context) error {
 	exited, err := spawn(cmd, s.flavour.lastResort())
 	if err != nil {
 		return fmt.Errorf("start the embedded %s: %w", s.name, err)
+	}
+	if s.yields {
+		_ = syscall.Setpriority(syscall.PRIO_PGRP, cmd.Process.Pid, yieldNiceness) // it may be nicer already
 	}
 	s.mu.Lock()
 	s.process, s.exited = cmd.Process, exited

@@ -48,8 +48,10 @@ type Options struct {
 	Postgres, ClickHouse bool
 	Ports                Ports
 	MaxSlotWALBytes      int64
-	Programs             Programs
-	Log                  *slog.Logger
+	// Yield has the servers give way to this process when the CPU is short.
+	Yield    bool
+	Programs Programs
+	Log      *slog.Logger
 }
 
 // Store is a data folder whose servers are running, under this process or another.
@@ -161,6 +163,7 @@ func (s *Store) own(ctx context.Context, ports Ports) (l logins, err error) {
 	s.opts.Log.Debug("starting the embedded servers", "dir", dir)
 	group, ctx := errgroup.WithContext(ctx)
 	for _, server := range s.servers {
+		server.yields = s.opts.Yield
 		group.Go(func() error {
 			// A server that is killed while it starts gets a second try, as it would a moment later.
 			if server.Start(ctx) == nil {

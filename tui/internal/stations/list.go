@@ -44,12 +44,14 @@ type catalogue struct {
 }
 
 func newCatalogue(stations []status.Station) catalogue {
-	byName := make([]*entry, len(stations))
+	entries, byName := make([]entry, len(stations)), make([]*entry, len(stations))
 	for i, s := range stations {
 		label := text.Clean(cmp.Or(s.Name, "(unlisted "+s.ID+")"))
-		byName[i] = &entry{s, label, strings.ToLower(label + " " + s.ID), rank(label), stationmap.Spot{Lat: s.Lat, Lon: s.Lon, Supply: supply(s)}}
+		byName[i] = &entries[i]
+		entries[i] = entry{s, label, strings.ToLower(label + " " + s.ID), rank(label), stationmap.Spot{Lat: s.Lat, Lon: s.Lon, Supply: supply(s)}}
 	}
-	slices.SortFunc(byName, func(a, b *entry) int { return strings.Compare(a.rank, b.rank) })
+	// The entries themselves are sorted, so that a pass in the usual order reads memory in order too.
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.rank, b.rank) })
 	c := catalogue{sorted: [][]*entry{byName}, area: stationmap.Around(appendSpots(nil, byName))}
 	for _, o := range orders[1:] {
 		c.sorted = append(c.sorted, slices.SortedStableFunc(slices.Values(byName), func(a, b *entry) int {
