@@ -82,6 +82,12 @@ func (w week) pull() {
 	}
 }
 
+// wake tells the engine of a refresh that was not on the schedule.
+func (w week) wake() {
+	_, err := w.servers.PG.Exec(w.Context(), db.PG("control/routes.sql#notify"), status.RouteFeed)
+	testbed.Must(w, err)
+}
+
 // awaitAnswer waits until route 5 finds the snapshot of so long ago, whole, in the mirror.
 func (w week) awaitAnswer(ago time.Duration) {
 	at := w.feed.now.Add(-ago)
@@ -104,6 +110,7 @@ func (w week) gauge() map[string]float64 {
 	samples := map[string][]float64{}
 	for range gaugedMinutes {
 		w.pull()
+		w.wake()
 		w.awaitAnswer(0)
 		_, page := fetch(w.T, w.metrics)
 		for name, series := range gauges {
@@ -125,6 +132,7 @@ func (w week) gauge() map[string]float64 {
 func (w week) hurry(minutes int) {
 	for minute := 1; minute <= minutes; minute++ {
 		if w.pull(); minute%60 == 0 {
+			w.wake()
 			w.awaitAnswer(time.Hour)
 		}
 	}

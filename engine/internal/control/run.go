@@ -15,8 +15,8 @@ type Run struct {
 
 	control *Control
 	wakes   chan struct{}
-	// changed tells the supervisor of a change of state. Ticks are only polled, to spare Postgres.
-	changed chan struct{}
+	// changed tells the supervisor of a change of state, and touched of any news, which it gathers to spare Postgres.
+	changed, touched chan struct{}
 
 	mu       sync.Mutex
 	activity activity
@@ -80,6 +80,7 @@ func (r *Run) update(change func(*activity)) {
 	before := r.activity
 	change(&r.activity)
 	r.dirty = true
+	signal(r.touched)
 	if before.ready != r.activity.ready || before.err != r.activity.err {
 		signal(r.changed)
 	}

@@ -17,7 +17,7 @@ var (
 )
 
 const (
-	publishEvery  = time.Second
+	publishEvery  = 500 * time.Millisecond
 	switchTimeout = time.Minute
 	longestPause  = 5 * time.Second
 )
@@ -40,7 +40,7 @@ type supervisor struct {
 }
 
 func newSupervisor(c *Control, s *session, route Route, lockID int) *supervisor {
-	run := &Run{Log: c.log.With("route", route.Name), control: c, wakes: c.wakes[route.Name], changed: make(chan struct{}, 1)}
+	run := &Run{Log: c.log.With("route", route.Name), control: c, wakes: c.wakes[route.Name], changed: make(chan struct{}, 1), touched: make(chan struct{}, 1)}
 	return &supervisor{control: c, session: s, route: route, lockID: lockID, run: run, wishes: make(chan wish, 1), startOwed: true}
 }
 
@@ -55,8 +55,7 @@ func (s *supervisor) offer(w wish) {
 
 func (s *supervisor) supervise(ctx context.Context) {
 	defer s.halt(ctx)
-	publish := time.NewTicker(publishEvery)
-	defer publish.Stop()
+	var due <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
@@ -72,7 +71,13 @@ func (s *supervisor) supervise(ctx context.Context) {
 			if !s.stuck {
 				s.step(ctx)
 			}
-		case <-publish.C:
+		case <-s.run.touched:
+			if due == nil {
+				due = time.After(publishEvery)
+			}
+			continue
+		case <-due:
+			due = nil
 		}
 		s.publish(ctx)
 	}

@@ -138,7 +138,7 @@ func (f *Feed) addresses(ctx context.Context, view string) (gbfs.Files, error) {
 	}
 }
 
-// SetStalled makes the demo repeat one status file, or lets it go on. The leader follows within a second.
+// SetStalled makes the demo repeat one status file, or lets it go on. The leader follows within a few seconds.
 func SetStalled(ctx context.Context, s *db.Servers, on bool) error {
 	_, err := s.PG.Exec(ctx, setStalledSQL, on)
 	return err

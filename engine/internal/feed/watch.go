@@ -12,7 +12,7 @@ import (
 const (
 	// soon is the pause while a refresh is due or under way, and lookEvery the longest pause.
 	soon      = 20 * time.Millisecond
-	lookEvery = time.Second
+	lookEvery = 3 * time.Second
 	// lookTimeout outlasts a refresh, and ends a look at a server that has stalled.
 	lookTimeout = 2 * time.Minute
 )
@@ -128,6 +128,8 @@ func pause(vs views) time.Duration {
 		switch {
 		case v.refreshing() || v.status == "Scheduling":
 			shortest = min(shortest, 2*soon)
+		case v.stopped(): // as it is while the route starts
+			shortest = min(shortest, time.Second)
 		case v.waiting() && v.next != 0:
 			shortest = min(shortest, max(soon, time.Unix(v.next, 0).Sub(v.now)))
 		}

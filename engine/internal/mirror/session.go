@@ -17,7 +17,7 @@ import (
 const (
 	// saveEvery bounds how often the ledger is written and the slot confirmed, unless someone waits.
 	saveEvery   = time.Second
-	reviewEvery = 3 * time.Second
+	reviewEvery = 5 * time.Second
 	drainTime   = 3 * time.Second
 )
 
