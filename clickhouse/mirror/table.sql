@@ -21,6 +21,13 @@ COMMENT {{literal .Comment}}
 -- that it replaced go early: a trickle of inserts leaves many.
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1, old_parts_lifetime = 30
 
+-- name: merge_widely
+-- Merging a few parts at a time would write a copy's rows again and again while it still needs the CPU.
+ALTER TABLE {{.}} MODIFY SETTING min_parts_to_merge_at_once = 32
+
+-- name: merge_as_usual
+ALTER TABLE {{.}} RESET SETTING min_parts_to_merge_at_once
+
 -- name: distribute
 CREATE OR REPLACE TABLE {{ident .Database .Name}} AS {{ident .Database .Local}}
 ENGINE = Distributed({{literal .Cluster}}, {{literal .Database}}, {{literal .Local}}, cityHash64({{.Key}}))

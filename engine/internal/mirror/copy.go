@@ -159,14 +159,14 @@ func (s *session) copyRows(ctx context.Context, snapshot *source.Snapshot, o *or
 		return errors.New("it changed as its copy began")
 	}
 	var clamped atomic.Int64
-	err = snapshot.Scan(ctx, seen, o.copy.Fields(), func(ctx context.Context, r *source.Range) error {
+	insert := func(ctx context.Context, r *source.Range) error {
 		err := s.sink.InsertRange(ctx, o.copy.Staging(), r, func(b *convert.Block) { clamped.Add(b.Clamped()) })
 		if err == nil {
 			s.call(func(context.Context) error { o.table.report.Copied = min(o.table.report.Copied+r.Share, 1); return nil })
 		}
 		return err
-	})
-	if err != nil {
+	}
+	if err := s.sink.Fill(ctx, o.copy.Staging(), func() error { return snapshot.Scan(ctx, seen, o.copy.Fields(), insert) }); err != nil {
 		return err
 	}
 	s.call(func(context.Context) error {

@@ -70,6 +70,7 @@ func TestTrickleOfSmallTransactionsLeavesFewParts(t *testing.T) {
 		r.Exec(t, "INSERT INTO items SELECT $1, pg_sleep(0.002)::text", i)
 	}
 	r.same("items", "id")
+	testbed.Must(t, testbed.Equal(testbed.CH[uint64](t, r.Servers, "SELECT count() FROM system.tables WHERE engine_full LIKE '%min_parts_to_merge%'"), 0))
 	testbed.Eventually(t, "merges to keep up", func() error {
 		return testbed.Equal(testbed.CH[uint8](t, r.Servers, "SELECT count() <= 20 FROM system.parts WHERE active AND table = ?", r.storageOf("items")), 1)
 	})

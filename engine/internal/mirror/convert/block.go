@@ -39,11 +39,12 @@ func (b *Block) AppendRow(values [][]byte) {
 	}
 }
 
-// Formats gives the result format to ask Postgres for, column by column.
+// Formats gives the result format to ask Postgres for, column by column. Text has the
+// same bytes in both, and costs Postgres less in its own.
 func Formats(fields []Field) []int16 {
 	formats := make([]int16, len(fields))
 	for i, f := range fields {
-		if f.Type.Kind != Other {
+		if k := f.Type.Kind; k != Other && (f.Type.Array || k != Text && k != Enum) {
 			formats[i] = binaryFormat
 		}
 	}

@@ -2,12 +2,14 @@ package sink
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
+	"github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/citibike-tui/citibike-tui/engine/internal/db"
 	"github.com/citibike-tui/citibike-tui/engine/internal/mirror/convert"
@@ -17,6 +19,8 @@ var (
 	databaseSQL   = db.CH("mirror/table.sql#database")
 	createSQL     = db.CH("mirror/table.sql#create")
 	distributeSQL = db.CH("mirror/table.sql#distribute")
+	widelySQL     = db.CH("mirror/table.sql#merge_widely")
+	asUsualSQL    = db.CH("mirror/table.sql#merge_as_usual")
 	addColumnSQL  = db.CH("mirror/table.sql#add_column")
 	printValueSQL = db.CH("mirror/table.sql#print_value")
 	retypeSQL     = db.CH("mirror/table.sql#retype_column")
@@ -101,6 +105,27 @@ func (s *Sink) distribute(ctx context.Context, c *Copy, t Table) error {
 	return s.everywhere(ctx, db.RenderCH(distributeSQL, struct{ Database, Name, Local, Cluster, Key, Comment string }{
 		db.Schema, t.Name, s.storage(t), s.servers.Cluster, identList(c.Source.Key), s.comment(c),
 	}))
+}
+
+// Fill runs fill while the staging table merges only many parts at once. A server that lacks that setting merges as usual.
+func (s *Sink) Fill(ctx context.Context, t Table, fill func() error) error {
+	name := qualified(s.storage(t))
+	var widened []*Client
+	for _, node := range s.nodes {
+		err := node.Do(ctx, ch.Query{Body: db.RenderCH(widelySQL, name)})
+		if _, refused := errors.AsType[*clickhouse.Exception](err); err == nil {
+			widened = append(widened, node)
+		} else if !refused {
+			return err
+		}
+	}
+	err := fill()
+	for _, node := range widened {
+		if err == nil {
+			err = node.Do(ctx, ch.Query{Body: db.RenderCH(asUsualSQL, name)})
+		}
+	}
+	return err
 }
 
 // Swap puts the finished copy in place. What it replaced is left under the staging name.
