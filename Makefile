@@ -24,9 +24,11 @@ bench: servers
 soak: servers
 	$(GO) test -tags soak -run '^TestSoak' -p 1 -count=1 -timeout 3h -v ./engine/...
 
-# Gets Postgres, PostGIS and ClickHouse where they are missing.
+# Gets Postgres, PostGIS and ClickHouse where they are missing. The store is an empty one, because
+# a store in use asks for the version of Postgres that wrote it.
 servers:
-	$(GO) run $(RACE) ./cmd/citibike-tui install --feed demo
+	store=$$(mktemp -d) && trap 'rm -rf "$$store"' EXIT && \
+		$(GO) run $(RACE) ./cmd/citibike-tui install --feed demo --data-dir "$$store"
 
 dist:
 	rm -rf dist/$(RELEASE)
