@@ -128,13 +128,13 @@ func describeLoad(report status.LoadReport) string {
 }
 
 func loadCounts(file status.LoadedFile) string {
-	text := fmt.Sprintf("%s %s read, %s inserted", humanize.Comma(file.Rows), english.PluralWord(int(file.Rows), "row", ""), humanize.Comma(file.Inserted))
-	for _, count := range []struct {
+	text := fmt.Sprintf("%s read, %s inserted", count(file.Rows, "row"), humanize.Comma(file.Inserted))
+	for _, rows := range []struct {
 		n    int64
 		what string
 	}{{file.Updated, "updated"}, {file.Skipped, "skipped"}, {file.Deleted, "deleted"}} {
-		if count.n > 0 {
-			text += ", " + humanize.Comma(count.n) + " " + count.what
+		if rows.n > 0 {
+			text += ", " + humanize.Comma(rows.n) + " " + rows.what
 		}
 	}
 	return text

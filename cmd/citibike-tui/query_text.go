@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/charmbracelet/lipgloss"
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/citibike-tui/citibike-tui/engine"
 	"github.com/citibike-tui/citibike-tui/engine/status"
@@ -75,7 +73,7 @@ func (q *queryCommand) report(r status.Result) {
 		}
 	}
 	if r.Truncated {
-		lines = append(lines, fmt.Sprintf("The answer was cut off after %s. Raise --max-rows; without it and --compare, csv and json give every row.", rowCount(r.RowCount)))
+		lines = append(lines, fmt.Sprintf("The answer was cut off after %s. Raise --max-rows; without it and --compare, csv and json give every row.", count(r.RowCount, "row")))
 	}
 	for _, line := range lines {
 		fmt.Fprintln(os.Stderr, printable(line))
@@ -83,14 +81,12 @@ func (q *queryCommand) report(r status.Result) {
 }
 
 func verdictLine(r status.Result) string {
-	line := fmt.Sprintf("%s: %s in %s", r.Verdict, rowCount(r.RowCount), shortDuration(r.Elapsed))
+	line := fmt.Sprintf("%s: %s in %s", r.Verdict, count(r.RowCount, "row"), shortDuration(r.Elapsed))
 	if r.Verdict != status.Local && r.RowsCrossed != nil {
-		line += fmt.Sprintf(", %s crossed via %s", rowCount(*r.RowsCrossed), r.Transport)
+		line += fmt.Sprintf(", %s crossed via %s", count(*r.RowsCrossed, "row"), r.Transport)
 	}
 	return line + " (search_path = " + r.SearchPath + ")"
 }
-
-func rowCount(n int64) string { return humanize.Comma(n) + " " + english.PluralWord(int(n), "row", "") }
 
 func shortDuration(d time.Duration) time.Duration { return d.Round(100 * time.Microsecond) }
 

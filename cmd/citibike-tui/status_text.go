@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/citibike-tui/citibike-tui/engine/status"
 )
@@ -24,7 +25,7 @@ func printStatus(out io.Writer, s status.Status) error {
 	r.store(s)
 	r.title("Routes")
 	for _, route := range s.Routes {
-		r.row(route.Name, string(route.State), count(route.Rows, "rows"), r.ago(route.LastRun), cmp.Or(route.Error, route.Unavailable, route.Detail))
+		r.row(route.Name, string(route.State), count(route.Rows, "row"), r.ago(route.LastRun), cmp.Or(route.Error, route.Unavailable, route.Detail))
 	}
 	section(r, "RMV refreshes", s.Feed, r.feed)
 	section(r, "High-water mark", s.Marks, r.marks)
@@ -77,7 +78,7 @@ func (r report) store(s status.Status) {
 
 func (r report) feed(feed status.Feed) {
 	for _, view := range feed.Views {
-		r.row(view.Name, view.State, r.ago(view.LastSuccess), span(view.Seconds), count(view.Rows, "rows"), "next "+r.ago(view.NextRefresh), view.Error)
+		r.row(view.Name, view.State, r.ago(view.LastSuccess), span(view.Seconds), count(view.Rows, "row"), "next "+r.ago(view.NextRefresh), view.Error)
 	}
 	if !feed.Newest.IsZero() {
 		r.row("feed age " + span(feed.AgeSeconds))
@@ -85,8 +86,8 @@ func (r report) feed(feed status.Feed) {
 }
 
 func (r report) marks(marks status.Marks) {
-	r.row("ClickHouse landing", stamp(marks.Landing), count(marks.LateSnapshots, "late snapshots"))
-	r.row("Postgres", stamp(marks.Postgres), span(marks.SyncBacklogSeconds)+" behind, "+count(marks.SyncBacklogRows, "rows"))
+	r.row("ClickHouse landing", stamp(marks.Landing), count(marks.LateSnapshots, "late snapshot"))
+	r.row("Postgres", stamp(marks.Postgres), span(marks.SyncBacklogSeconds)+" behind, "+count(marks.SyncBacklogRows, "row"))
 	r.row("ClickHouse mirror", stamp(marks.Mirror), span(marks.MirrorBacklogSeconds)+" behind")
 }
 
@@ -107,10 +108,10 @@ func (r report) slots(slots status.Slots) {
 }
 
 func (r report) churn(churn status.Churn) {
-	r.row(fmt.Sprintf("ClickHouse: %s of %s, in %s", count(churn.Versions, "versions"), count(churn.Stations, "stations"), count(churn.Parts, "parts")))
-	r.row(fmt.Sprintf("Postgres: %s, %s, %s in the last hour", count(churn.Updates, "updates"), count(churn.DeadTuples, "dead tuples"), count(churn.LastHour, "rewrites")))
+	r.row(fmt.Sprintf("ClickHouse: %s of %s, in %s", count(churn.Versions, "version"), count(churn.Stations, "station"), count(churn.Parts, "part")))
+	r.row(fmt.Sprintf("Postgres: %s, %s, %s in the last hour", count(churn.Updates, "update"), count(churn.DeadTuples, "dead tuple"), count(churn.LastHour, "rewrite")))
 	for _, station := range churn.MostChanged {
-		r.row("most changed", station.Name, count(station.Versions, "versions"))
+		r.row("most changed", station.Name, count(station.Versions, "version"))
 	}
 }
 
@@ -130,7 +131,7 @@ func (r report) mirror(mirror status.Mirror) {
 		if state == status.TableCopying {
 			state += fmt.Sprintf(" %.0f%%", 100*table.Copied)
 		}
-		r.row(table.Name, state, count(table.Rows, "row versions"), cmp.Or(table.Error, table.Note))
+		r.row(table.Name, state, count(table.Rows, "row version"), cmp.Or(table.Error, table.Note))
 	}
 	if mirror.LagSeconds > 0 { // only the builtin driver measures it
 		r.row("commit to visible " + span(mirror.LagSeconds))
@@ -149,7 +150,7 @@ func (r report) disk(disk status.Disk) {
 		r.row(table.Engine, table.Name, size(table.Bytes), growth, compression)
 	}
 	if disk.DaysUntilFull != nil {
-		r.row(fmt.Sprintf("%s free, full in %.0f days", size(disk.FreeBytes), *disk.DaysUntilFull))
+		r.row(fmt.Sprintf("%s free, full in %.1f days", size(disk.FreeBytes), *disk.DaysUntilFull))
 	} else if disk.FreeBytes > 0 {
 		r.row(size(disk.FreeBytes) + " free")
 	}
@@ -177,6 +178,8 @@ func span(seconds float64) string {
 	return d.Round(time.Second).String()
 }
 
-func count(n int64, things string) string { return humanize.Comma(n) + " " + things }
+func count(n int64, thing string) string {
+	return humanize.Comma(n) + " " + english.PluralWord(int(n), thing, "")
+}
 
 func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
