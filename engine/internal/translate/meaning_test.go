@@ -28,6 +28,13 @@ func TestBridgeGivesPostgresAnswers(t *testing.T) {
 			p.agree(t, sql, false)
 		}
 	})
+	t.Run("a query that runs often keeps its answer", func(t *testing.T) {
+		// By default, ClickHouse compiles what it has run three times.
+		for range 5 {
+			p.agree(t, "SELECT ok, min(ts), max(at), max(n) FROM samples GROUP BY 1", true)
+			p.agree(t, "SELECT ts, at, id FROM samples ORDER BY 1, 2 DESC, 3 LIMIT 50", true)
+		}
+	})
 	t.Run("landing tables hide a repeated poll", p.landing)
 	t.Run("generated queries", func(t *testing.T) { p.generated(t, 1, 250) })
 }

@@ -31,6 +31,8 @@ var settings = []ch.Setting{
 	{Key: "optimize_arithmetic_operations_in_aggregate_functions", Value: "0"},
 	{Key: "optimize_rewrite_aggregate_function_with_if", Value: "0"},
 	{Key: "compile_expressions", Value: "0"},
+	// Once compiled, min and max take a time before 1970 for the latest (ClickHouse 26.1 to 26.7).
+	{Key: "compile_aggregate_expressions", Value: "0"},
 	{Key: "optimize_move_to_prewhere_if_final", Value: "0"},
 	{Key: "skip_unavailable_shards", Value: "0"},
 	{Key: "use_query_cache", Value: "0"},

@@ -175,7 +175,10 @@ func shift(e, by expr, sign int64) expr {
 		panic(refuse("adding more than 50 years"))
 	}
 	if by.span.Months != 0 {
-		e = e.with(fn("addMonths", e.sql, strconv.FormatInt(sign*int64(by.span.Months), 10)))
+		// Before 1970, ClickHouse would count a day's last fraction of a second to the next day.
+		moved := e.with(fn("addMonths", fn("toStartOfSecond", e.sql), strconv.FormatInt(sign*int64(by.span.Months), 10)))
+		fraction := strict(bigint, fn("toInt64", fn("positiveModulo", micros(e).sql, "toInt64(1000000)")), e)
+		e = fromMicros(e.kind, infix(bigint, micros(moved), "+", fraction))
 	}
 	if rest := sign * (int64(by.span.Days)*microsPerDay + by.span.Microseconds); rest != 0 {
 		e = fromMicros(e.kind, infix(bigint, micros(e), "+", whole(rest)))

@@ -22,6 +22,11 @@ SELECT id, pg_temp.pick(NULL, 1, 2, 2, 3, 4, 5, 99), pg_temp.pick(NULL, -7, 0, 1
        pg_temp.pick(NULL, pg_temp.moment(), pg_temp.moment()), pg_temp.pick(NULL, pg_temp.moment(), pg_temp.moment(), pg_temp.moment()),
        pg_temp.pick(NULL, pg_temp.moment(), pg_temp.moment(), pg_temp.moment()), pg_temp.pick(NULL, pg_temp.moment(), pg_temp.moment())
 FROM generate_series(1, 160) id;
+-- Before 1970, half a second before a day, a week, a year or a change of New York's clocks.
+INSERT INTO public.samples (id, d, ts, at, until)
+SELECT 160 + id, edge, edge - interval '0.5 s', edge - interval '0.5 s', edge
+FROM unnest('{1960-05-31, 1960-01-04, 1960-01-01, 1970-01-01, 1960-04-24 07:00, 1960-04-24 02:00, 1960-10-30 06:00, 1960-10-30 01:00,
+              1960-10-30 02:00, 1960-06-01 04:00}'::timestamp[]) WITH ORDINALITY AS edges (edge, id);
 INSERT INTO public.places VALUES (1, 2, 'Zürich', 10), (2, 2, 'a', 0), (3, NULL, 'École', 3), (4, 1, 'a', 7), (5, 4, '東京', 1), (6, 99, 'empty', 2), (7, 1, 'gone', 5);
 
 -- One value of each type that is only carried, and floats that are no numbers.
