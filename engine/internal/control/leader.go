@@ -111,6 +111,15 @@ func (c *Control) campaign(ctx context.Context, chores []func(context.Context)) 
 func (c *Control) term(ctx context.Context, s *session, chores []func(context.Context)) error {
 	c.leading.Store(true)
 	defer c.leading.Store(false)
+	// A notification that comes before LISTEN is lost, so no route may run until then.
+	listener, err := c.servers.ConnectPG(ctx)
+	if err != nil {
+		return err
+	}
+	defer db.ClosePG(listener)
+	if _, err := listener.Exec(ctx, listenSQL); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	var supervisors []*supervisor
 	for _, route := range c.routes {
@@ -123,7 +132,7 @@ func (c *Control) term(ctx context.Context, s *session, chores []func(context.Co
 	for _, chore := range chores {
 		group.Go(func() error { chore(ctx); return nil })
 	}
-	group.Go(func() error { return c.listen(ctx) })
+	group.Go(func() error { return c.listen(ctx, listener) })
 	group.Go(func() error { return c.dispatch(ctx, s, supervisors) })
 	return group.Wait()
 }
@@ -150,21 +159,13 @@ func (c *Control) dispatch(ctx context.Context, s *session, supervisors []*super
 }
 
 // listen turns notifications into nudges. A payload names a route that is to run now.
-func (c *Control) listen(ctx context.Context) error {
-	conn, err := c.servers.ConnectPG(ctx)
-	if err != nil {
-		return err
-	}
-	defer db.ClosePG(conn)
-	if _, err := conn.Exec(ctx, listenSQL); err != nil {
-		return err
-	}
+func (c *Control) listen(ctx context.Context, conn *pgx.Conn) error {
 	for {
-		signal(c.nudge)
 		notification, err := conn.WaitForNotification(ctx)
 		if err != nil {
 			return err
 		}
 		c.wake(notification.Payload)
+		signal(c.nudge)
 	}
 }
