@@ -187,6 +187,8 @@ func (s *Terminal) Wait() error {
 	case <-s.exited:
 		return s.exitErr
 	case <-time.After(Patience):
-		return errors.New("the program is still running")
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return fmt.Errorf("the program is still running, and shows:\n%s", s.emulator.String())
 	}
 }
