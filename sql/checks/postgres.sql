@@ -45,6 +45,16 @@ FROM me, pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE n.nspname IN ('ny_citibike', 'ny_citibike_ch') AND c.relkind IN ('r', 'p', 'f') AND NOT c.relispartition
   AND NOT has_table_privilege(c.oid, 'SELECT');
 
+-- name: reader_grants
+-- What this role lacks to set up the queries' login. From Postgres 16, CREATEROLE does not reach a
+-- role that someone else created.
+SELECT concat_ws('; ',
+    (SELECT format('ALTER ROLE %I CREATEROLE', rolname) FROM pg_roles
+     WHERE rolname = current_user AND NOT (rolsuper OR rolcreaterole)),
+    (SELECT format('GRANT %I TO %I WITH ADMIN OPTION', rolname, current_user) FROM pg_roles
+     WHERE rolname = 'ny_citibike_reader' AND current_setting('server_version_num')::int >= 160000
+       AND NOT pg_has_role(oid, 'MEMBER WITH ADMIN OPTION')));
+
 -- name: published
 -- The publication's tables, and whether each can name its rows in an UPDATE or DELETE.
 SELECT t.schemaname::text, t.tablename::text, coalesce(root.relname, c.relname)::text,

@@ -15,6 +15,7 @@ import (
 
 var (
 	missingPrivilegesSQL = db.PG("checks/postgres.sql#missing_privileges")
+	readerGrantsSQL      = db.PG("checks/postgres.sql#reader_grants")
 	grantSQL             = db.CH("checks/clickhouse.sql#grant")
 )
 
@@ -95,7 +96,13 @@ func (s *Subject) queryLogin(ctx context.Context) (finding, error) {
 	}
 	remedy := ownLogin
 	if s.builds() && user == s.Servers.PGConfig().User {
-		remedy += fmt.Sprintf(" Or have the next start create one: ALTER ROLE %s CREATEROLE", db.PGIdent(user))
+		var grants string
+		if err := s.Servers.PG.QueryRow(ctx, readerGrantsSQL).Scan(&grants); err != nil {
+			return finding{}, err
+		}
+		if grants != "" {
+			remedy += " Or have the next start create one: " + grants
+		}
 	}
 	return warn("queries run as "+user+", which can do more than read, so only a screen of each statement guards the server", remedy), nil
 }

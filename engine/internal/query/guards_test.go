@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/citibike-tui/citibike-tui/engine"
@@ -64,6 +65,7 @@ func TestQueriesDoNoHarmUnderAnyLogin(t *testing.T) {
 
 func TestQueriesDoNoHarmWhereNoRoleCanBeCreated(t *testing.T) {
 	bed := testbed.Blank(t)
+	bed.Exec(t, "DROP ROLE IF EXISTS ny_citibike_reader; CREATE ROLE ny_citibike_reader") // left by another user's deployment
 	bed.Exec(t, `CREATE EXTENSION postgis; DROP ROLE IF EXISTS pipeline; CREATE ROLE pipeline LOGIN REPLICATION PASSWORD 'pipeline';
 		GRANT CREATE ON DATABASE `+local.Admin+` TO pipeline`)
 	bed.Exec(t, "SELECT pg_create_physical_replication_slot('spare')")
@@ -71,7 +73,12 @@ func TestQueriesDoNoHarmWhereNoRoleCanBeCreated(t *testing.T) {
 	bed.Exec(t, rowsSQL)
 	wantHarmless(t, bed, e, "pipeline")
 	fails(t, e, onLocal("TABLE ny_citibike_ctl.reader"), "is refused")
-	wantPhrase(t, loginCheck(t, e).Remedy, `ALTER ROLE "pipeline" CREATEROLE`)
+
+	_, grants, _ := strings.Cut(loginCheck(t, e).Remedy, "create one: ")
+	wantPhrase(t, grants, "ALTER ROLE pipeline CREATEROLE")
+	e.Close()
+	bed.Exec(t, grants)
+	testbed.Must(t, testbed.Equal(value(t, open(t, as(t, bed, "pipeline")), "SELECT session_user"), "ny_citibike_reader"))
 }
 
 func loginCheck(t *testing.T, e *engine.Engine) status.Check {

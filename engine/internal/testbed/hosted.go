@@ -32,7 +32,7 @@ func (b *Bed) Hosted(t testing.TB) []string {
 	https.Close()
 	authority := b.servePostgresTLS(t, https.TLS.Certificates[0])
 
-	b.Exec(t, "DROP ROLE IF EXISTS "+Tenant)
+	b.Exec(t, "DROP ROLE IF EXISTS ny_citibike_reader, "+Tenant)
 	b.Exec(t, fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'; ALTER DATABASE %s SET timezone = 'Asia/Kathmandu'", Tenant, TenantPassword, local.Admin))
 	b.GrantCH(t)
 	return []string{
