@@ -153,6 +153,20 @@ func TestCtrlCQuitsFromADialogAndInsistsOnTheSlotWarning(t *testing.T) {
 	})
 }
 
+func TestTheSlotWarningEndsInTheQuitOnlyOnceTheSlotIsGone(t *testing.T) {
+	driveOpen(t, func(d *driver) {
+		d.amend(func(s *status.Status) { s.Servers[0].Embedded = false })
+		d.press("q")
+		d.amend(func(s *status.Status) { s.Servers[0].Embedded, s.Store.Leader = false, false })
+		if d.see(`A slot stays behind`); d.quit {
+			t.Error("it quit although the slot stays")
+		}
+		if d.amend(func(s *status.Status) { s.Slots.Value.Slots = nil }); !d.quit {
+			t.Error("it still warns of a slot that was dropped")
+		}
+	})
+}
+
 func TestAClickOnATabShowsItsScreen(t *testing.T) {
 	driveOpen(t, func(d *driver) {
 		for _, width := range []int{80, 200} {

@@ -89,7 +89,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return m.pollIfDue(msg)
 	case status.Status:
 		m.status = msg
-		return tea.Batch(m.broadcast(msg), m.pollLater())
+		return tea.Batch(m.broadcast(msg), m.pollLater(), m.quitIfSlotGone())
 	case ui.Dialog:
 		m.dialogs = append(m.dialogs, msg)
 	default:

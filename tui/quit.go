@@ -32,10 +32,24 @@ func (m *model) quit() ui.Offer {
 
 // quitFromDialog is Ctrl-C while a dialog is open. Pressed on the warning about the slot, it insists.
 func (m *model) quitFromDialog() tea.Cmd {
-	if question, ok := m.focus().(*dialog.Question); ok && question.Title == slotStays {
+	if m.warningOfSlot() {
 		return tea.Quit
 	}
 	return m.take(m.quit())
+}
+
+// quitIfSlotGone goes on with a quit that the warning held up. Just after a teardown, the warning
+// can come from a status that was read before the slot was dropped.
+func (m *model) quitIfSlotGone() tea.Cmd {
+	if m.warningOfSlot() && !slices.ContainsFunc(m.status.Slots.Value.Slots, func(s status.Slot) bool { return s.Ours }) {
+		return tea.Quit
+	}
+	return nil
+}
+
+func (m *model) warningOfSlot() bool {
+	question, ok := m.focus().(*dialog.Question)
+	return ok && question.Title == slotStays
 }
 
 // leftBehind returns the mirror's slot if it will have no reader once this

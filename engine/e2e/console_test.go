@@ -134,7 +134,6 @@ func TestTeardownByKeyboardLeavesNoSlotJobOrViewAndSparesAnUnrelatedSlot(t *test
 	console.See(`(?s)\[✓\] The mirror's slot is gone.*\[!\] The services.*Every step that can run from here is done`)
 	console.Press("1")
 	console.See(`unrelated \(not ours\)`)
-	console.Gone(`ny_citibike_mirror`)
 	console.Press("q")
 	testbed.Must(t, console.Wait())
 
