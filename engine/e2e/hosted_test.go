@@ -119,7 +119,8 @@ func TestReadOnlyCreatesAndChangesNothing(t *testing.T) {
 		return testbed.Equal(testbed.PG[int](t, bed.Servers, "SELECT count(*) FROM pg_stat_activity WHERE backend_type LIKE 'autovacuum%'"), 0)
 	})
 	state := func() string {
-		return testbed.PG[string](t, bed.Servers, `SELECT concat_ws(' ', pg_snapshot_xmax(pg_current_snapshot()), (SELECT array_agg(s) FROM pg_replication_slots s))`) +
+		return testbed.PG[string](t, bed.Servers, `SELECT concat_ws(' ', pg_snapshot_xmax(pg_current_snapshot()),
+			(SELECT array_agg((slot_name, active, catalog_xmin, restart_lsn, confirmed_flush_lsn)) FROM pg_replication_slots))`) +
 			testbed.CH[string](t, bed.Servers, `SELECT toString(((SELECT arraySort(groupArray(create_table_query)) FROM system.tables WHERE database = 'ny_citibike'),
 				(SELECT arraySort(groupArray(status)) FROM system.view_refreshes), (SELECT sum(value) FROM system.events WHERE event = 'InsertedRows')))`)
 	}
