@@ -3,6 +3,8 @@ package translate
 import (
 	"context"
 	"errors"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ClickHouse/ch-go"
@@ -31,12 +33,22 @@ var settings = []ch.Setting{
 	{Key: "optimize_arithmetic_operations_in_aggregate_functions", Value: "0"},
 	{Key: "optimize_rewrite_aggregate_function_with_if", Value: "0"},
 	{Key: "compile_expressions", Value: "0"},
-	// Once compiled, min and max take a time before 1970 for the latest (ClickHouse 26.1 to 26.7).
-	{Key: "compile_aggregate_expressions", Value: "0"},
 	{Key: "optimize_move_to_prewhere_if_final", Value: "0"},
 	{Key: "skip_unavailable_shards", Value: "0"},
 	{Key: "use_query_cache", Value: "0"},
 	{Key: "low_cardinality_allow_in_native_format", Value: "0"},
+}
+
+var extremes = regexp.MustCompile(`\b(min|max)\w*\(`)
+
+// settingsFor leaves aggregates compiled where it can, which is faster. Once compiled, min and max
+// take a time before 1970 for the latest (ClickHouse 26.1 to 26.7).
+func settingsFor(sql string) []ch.Setting {
+	all := slices.Clip(settings)
+	if extremes.MatchString(sql) {
+		return append(all, ch.Setting{Key: "compile_aggregate_expressions", Value: "0"})
+	}
+	return all
 }
 
 // Query binds the text values of $1, $2 and so on, of which nil is NULL. The query calls each for
@@ -45,7 +57,7 @@ func (s *Statement) Query(params [][]byte, each func(*result.Block) error) (ch.Q
 	bound, err := s.bind(params)
 	block := result.NewBlock(s.Columns)
 	return ch.Query{
-		Body: s.SQL, Parameters: bound, Settings: settings[:len(settings):len(settings)], Result: block,
+		Body: s.SQL, Parameters: bound, Settings: settingsFor(s.SQL), Result: block,
 		OnResult: func(context.Context, proto.Block) error {
 			if block.Rows() == 0 {
 				return nil
